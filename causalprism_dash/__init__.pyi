@@ -1,0 +1,2 @@
+from .errors import Cancelled as Cancelled
+from .errors import CausalPrismError as CausalPrismError

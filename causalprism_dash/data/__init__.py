@@ -1,0 +1,1 @@
+"""Files to tables, column kinds and simulated examples."""

@@ -1,0 +1,1 @@
+"""Doubly robust scores, and the estimates, matches and checks that follow from them."""

@@ -1,0 +1,38 @@
+"""The errors that users can cause, and the wording that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+
+class CausalPrismError(ValueError):
+    """Bad input. The message names the column, row or value at fault, and the remedy."""
+
+
+class Cancelled(CausalPrismError):
+    """The caller asked a long computation to stop."""
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    """Quote values for a message, and cut a long list short."""
+    quoted = [f'"{value}"' for value in values]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def require_columns(names: Iterable[object], columns: Collection[str]) -> None:
+    """Refuse a name that is not a column, and suggest the nearest one."""
+    for name in names:
+        if name in columns:
+            continue
+        spellings = {str(column).casefold(): column for column in columns}
+        near = get_close_matches(str(name).casefold(), spellings, n=1)
+        remedy = f'Did you mean "{spellings[near[0]]}"?' if near else f"The columns are {listing(columns, 20)}."
+        raise CausalPrismError(f'The table has no column "{name}". {remedy}')
+
+
+def require_choice(option: str, value: object, choices: Collection[object]) -> None:
+    """Refuse a value that is not one of an option's choices."""
+    if value not in tuple(choices):
+        raise CausalPrismError(f'{option} must be one of {listing(choices)}, not "{value}".')

@@ -1,0 +1,1 @@
+"""Event logs, and the case tables made from them."""

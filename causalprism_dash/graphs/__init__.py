@@ -1,0 +1,1 @@
+"""Causal graphs, their discovery, structural models and what-if questions."""

@@ -1,0 +1,1 @@
+"""The search for subgroups, its Pareto front and its shortlist."""

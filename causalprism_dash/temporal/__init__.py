@@ -1,0 +1,1 @@
+"""Causes in time series, with their delays."""
