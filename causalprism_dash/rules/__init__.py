@@ -1,0 +1,1 @@
+"""The one rule language: conditions on columns, joined by "and"."""
