@@ -3,5 +3,12 @@ from .data.table import read_table as read_table
 from .effects.estimate import Estimate as Estimate
 from .errors import Cancelled as Cancelled
 from .errors import CausalPrismError as CausalPrismError
+from .events.log import EventLog as EventLog
+from .events.outcomes import Attribute as Attribute
+from .events.outcomes import Count as Count
+from .events.outcomes import Duration as Duration
+from .events.outcomes import Occurs as Occurs
+from .events.outcomes import Sum as Sum
+from .events.reading import read_log as read_log
 from .graphs.graph import CausalGraph as CausalGraph
 from .rules.rule import Rule as Rule

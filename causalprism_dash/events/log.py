@@ -1,0 +1,77 @@
+"""An event log: what happened to each case, and when."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from causalprism_dash.events.cases import case_table
+from causalprism_dash.events.outcomes import Outcome
+from causalprism_dash.events.timeline import Activities, Span, Timeline
+
+_OFFSET = "causalprism:utc offset"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EventLog:
+    """``events`` holds case, activity, time (UTC) and then the attributes, in order within each case.
+
+    ``offsets`` holds each event's distance from UTC in seconds, which gives the time of day on the local clock.
+    """
+
+    events: pd.DataFrame
+    offsets: np.ndarray
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline.of(self.events, self.offsets)
+
+    @property
+    def cases(self) -> pd.Index:
+        """The case ids, by the time of their first event."""
+        return self.timeline.cases
+
+    @property
+    def activities(self) -> pd.DataFrame:
+        """Each activity with its number of events and of cases, the most common first."""
+        counts = self.events.groupby("activity")["case"].agg(events="size", cases="nunique")
+        return counts.sort_values(["cases", "events"], ascending=False, kind="stable").reset_index()
+
+    def case_table(
+        self,
+        *,
+        decision: Activities,
+        treatment: Activities,
+        within: Span,
+        outcomes: Mapping[str, Outcome],
+        ends: Activities | None = None,
+        until: Any = None,
+        exclude: Collection[str] = (),
+    ) -> pd.DataFrame:
+        """One row per case: ``treated``, each ``outcome:NAME``, and what was known at the decision.
+
+        A case is treated if ``treatment`` begins ``within`` that time of its first ``decision``. ``ends`` names the
+        activities that close a case, ``until`` the moment when recording stopped, and ``exclude`` attributes that
+        must not become features. The table's ``attrs`` hold ``"counts"`` and ``"notes"``.
+        """
+        return case_table(self.timeline, decision, treatment, within, outcomes, ends, until, exclude)
+
+    def state(self) -> tuple[dict[str, Any], pd.DataFrame]:
+        """What the store keeps."""
+        return {"notes": list(self.notes)}, self.events.assign(**{_OFFSET: self.offsets})
+
+    @classmethod
+    def restore(cls, saved: dict[str, Any], frame: pd.DataFrame) -> EventLog:
+        return cls(frame.drop(columns=_OFFSET), frame[_OFFSET].to_numpy(), tuple(saved["notes"]))
+
+    def __repr__(self) -> str:
+        return (
+            f"<EventLog: {len(self.cases):,} cases, {len(self.events):,} events, "
+            f"{len(self.timeline.activities):,} activities>"
+        )

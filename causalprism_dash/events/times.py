@@ -1,0 +1,77 @@
+"""Event times: one instant in UTC to order by, and the offset that gives the local time of day."""
+
+from __future__ import annotations
+
+import re
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from causalprism_dash.errors import CausalPrismError
+
+#: Numbers are read as times since 1970, in the unit that puts them between 1973 and 5138.
+EPOCH_UNITS = {"s": 1e8, "ms": 1e11, "us": 1e14, "ns": 1e17}
+
+
+def time_zone(name: str | None) -> ZoneInfo | None:
+    try:
+        return None if name is None else ZoneInfo(name)
+    except (KeyError, ValueError, OSError, TypeError):
+        raise CausalPrismError(f'timezone must be a name such as "Europe/Amsterdam" or "UTC", not "{name}".') from None
+
+
+def read_times(column: pd.Series, zone: ZoneInfo | None) -> tuple[pd.Series, np.ndarray, np.ndarray]:
+    """The instants, their offsets in seconds, and which had no zone. Those are in ``zone``, or else in UTC."""
+    if types.is_numeric_dtype(column) and column.notna().any():
+        column = _since_1970(column)
+    if types.is_datetime64_any_dtype(column):
+        bare = np.full(len(column), column.dt.tz is None)
+        instants = pd.to_datetime(column, utc=True)
+        offsets = _offsets(column)
+    else:
+        instants, offsets, bare = iso_times(column.astype("str"))
+    instants = instants.dt.as_unit("us")
+    if zone is not None:
+        # The hour that repeats in autumn is taken as its first pass.
+        local = instants.dt.tz_localize(None).dt.tz_localize(zone, np.ones(len(bare), bool), "shift_forward")
+        instants = instants.mask(bare, local.dt.tz_convert("UTC"))
+        offsets = _offsets(instants.dt.tz_convert(zone))
+    return instants, offsets, bare & instants.notna().to_numpy()
+
+
+def iso_times(text: pd.Series) -> tuple[pd.Series, np.ndarray, np.ndarray]:
+    """Parse ISO 8601. Zones are split off first, since pandas takes ten times as long with them."""
+    text = text.str.strip()
+    zones = text.str.replace(r"^.*?\d:\d\d(?::\d\d)?(?:[.,]\d+)?\s*|^.*$", "", n=1, regex=True)
+    codes, spellings = pd.factorize(zones)
+    seconds = np.array([*map(_zone_seconds, spellings), np.nan])[codes]
+    clock = text.str.replace(r"(\d:\d\d(?::\d\d)?(?:[.,]\d+)?).*$", r"\1", regex=True)
+    local = pd.to_datetime(clock, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    offsets = np.nan_to_num(seconds).astype(np.int32)
+    instants = (local - offsets.astype("timedelta64[s]")).mask(np.isnan(seconds))
+    return instants, offsets, (zones == "").to_numpy()
+
+
+def _zone_seconds(zone: str) -> float:
+    if zone.upper() in ("", "Z", "UTC", "GMT"):
+        return 0
+    found = re.fullmatch(r"([+-])([01]\d):?([0-5]\d)?", zone)
+    return int(f"{found[1]}1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else np.nan
+
+
+def _offsets(times: pd.Series) -> np.ndarray:
+    gap = times.dt.tz_localize(None) - pd.to_datetime(times, utc=True).dt.tz_localize(None)
+    return gap.dt.total_seconds().fillna(0).to_numpy(dtype=np.int32)
+
+
+def _since_1970(column: pd.Series) -> pd.Series:
+    numbers = column.astype(float)
+    for unit, least in EPOCH_UNITS.items():
+        if least <= numbers.median() < 1000 * least:
+            return pd.to_datetime(numbers.where(numbers.abs() < 1000 * least), unit=unit, utc=True, errors="coerce")
+    raise CausalPrismError(
+        f'The time column "{column.name}" holds numbers such as {numbers.dropna().iloc[0]:g}, whose unit is unknown. '
+        "Give dates and times, such as 2024-01-31 14:30, or seconds since 1970."
+    )
