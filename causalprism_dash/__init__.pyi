@@ -1,4 +1,7 @@
+from .callbacks.registration import register as register
 from .data.examples import example as example
+from .data.options import AmbiguousFile as AmbiguousFile
+from .data.options import TableLimits as TableLimits
 from .data.table import read_table as read_table
 from .effects.estimate import Estimate as Estimate
 from .errors import Cancelled as Cancelled
@@ -12,3 +15,5 @@ from .events.outcomes import Sum as Sum
 from .events.reading import read_log as read_log
 from .graphs.graph import CausalGraph as CausalGraph
 from .rules.rule import Rule as Rule
+from .workspace.quotas import Quotas as Quotas
+from .workspace.workspace import Workspace as Workspace

@@ -1,0 +1,70 @@
+"""The dashboard: a header, and one page at a time. The pages are made of the public components."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dash import Dash, Input, Output, dcc, html
+
+from causalprism_dash.app.page import all_pages
+from causalprism_dash.callbacks.assets import asset_url
+from causalprism_dash.callbacks.registration import register
+from causalprism_dash.callbacks.wiring import action
+from causalprism_dash.components import pieces
+from causalprism_dash.components.view import View
+from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.workspace import datasets
+from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.visitor import current_desk, current_workspace
+from causalprism_dash.workspace.workspace import Workspace
+
+INDEX = """<!DOCTYPE html>
+<html lang="en" class="cp-document">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="ICON">{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+
+def dashboard(workspace: Workspace, prefix: str = "/") -> Dash:
+    """The whole dashboard as a Dash app, served under ``prefix``."""
+    app = Dash(__name__, title="CausalPrism", update_title="", url_base_pathname=prefix, include_assets_files=False)
+    app.index_string = INDEX.replace("ICON", asset_url(app, "app/icon.svg"))
+    tabs = [{"name": name, "label": page.label} for name, page in all_pages().items()]
+    parts = [View("header", settings={"tabs": tabs}), html.Main(pieces.loading(), id="cp-page"), dcc.Store("cp-route")]
+    app.layout = html.Div(parts, className="cp cp-app")
+    app.callback(Output("cp-page", "children"), Input("cp-route", "data"), prevent_initial_call=True)(show)
+    register(app, workspace)
+    return app
+
+
+def show(route: dict[str, Any]) -> Any:
+    name = str(route["page"])
+    if name not in all_pages():
+        return pieces.empty("There is no such page", "Check the address, or start again.", _data_link())
+    page, desk = all_pages()[name], current_desk()
+    dataset = datasets.current(desk)
+    try:
+        if page.needs != "nothing" and (dataset is None or (page.needs == "table" and dataset.table is None)):
+            content = View("ask-for-data", settings={"page": name, "loaded": dataset and dataset.name})
+        else:
+            content = page.layout(desk, dataset)
+    except CausalPrismError as error:
+        content = pieces.notice(error)
+    children = [html.H1(page.question), *(content if isinstance(content, list) else [content])]
+    # With a new id, Dash starts the page's components afresh.
+    return html.Div(children, id=f"cp-{name}-{dataset and dataset.id}", className=f"cp-page cp-page-{name}")
+
+
+@action
+def header(desk: Desk, visit: object = None) -> dict[str, Any]:
+    user = desk.owner if current_workspace().identity else None
+    return {"user": user, "datasets": [{"id": one.id, "name": one.name} for one in datasets.listed(desk)]}
+
+
+@action
+def use(desk: Desk, dataset: str) -> None:
+    datasets.use(desk, datasets.find(desk, dataset))
+
+
+def _data_link() -> html.A:
+    return pieces.link_button("Choose data", "data", primary=True)

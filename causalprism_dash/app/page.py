@@ -1,0 +1,82 @@
+"""What a page of the dashboard is, and how it shares its results with the others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from causalprism_dash.app import pages
+from causalprism_dash.callbacks.registration import modules_in
+from causalprism_dash.callbacks.wiring import action
+from causalprism_dash.components.view import View
+from causalprism_dash.errors import require_choice
+from causalprism_dash.workspace import datasets
+from causalprism_dash.workspace.datasets import Dataset
+from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.kinds import title_of
+
+
+@dataclass(frozen=True)
+class Page:
+    """``label`` names its tab and ``question`` heads it. ``layout(desk, dataset)`` gives its components.
+
+    ``needs`` is "table", "data" (a table or a file) or "nothing". The dashboard asks for what is missing.
+    """
+
+    label: str
+    question: str
+    order: int
+    layout: Callable[[Desk, Any], Any]
+    needs: Literal["table", "data", "nothing"] = "table"
+    #: Whether it answers a question about the data, so that the data page offers it.
+    asks: bool = True
+
+
+@cache
+def all_pages() -> dict[str, Page]:
+    found = {module.__name__.rpartition(".")[2]: module.PAGE for module in modules_in(pages)}
+    return dict(sorted(found.items(), key=lambda named: named[1].order))
+
+
+def keep_result(
+    dataset: Dataset, aio_id: str, part: str, *, name: str, refresh: bool = True, history: bool = True
+) -> View:
+    """Save each handle that appears in a component's store as ``dataset.results[name]``.
+
+    With ``refresh`` the page is then drawn again. With ``history`` the result is listed among the saved analyses even
+    after another replaces it; turn that off for a result that changes with every edit.
+    """
+    saving = {"dataset": dataset.id, "name": name, "history": history}
+    settings = {"part": part, "action": "page.save_result", "saving": saving, "refresh": refresh}
+    return _keeper(aio_id, settings | {"known": dataset.results.get(name)})
+
+
+def keep_table(aio_id: str, part: str, *, name: str, page: str | None = None) -> View:
+    """Make a data set of each table that appears in a component's store, put it in use, and open ``page``.
+
+    The store's data is a handle, or ``{"table": handle, "roles": {...}}``.
+    """
+    saving = {"name": name, "question": page}
+    return _keeper(aio_id, {"part": part, "action": "page.save_table", "saving": saving, "refresh": True, "open": page})
+
+
+def _keeper(aio_id: str, settings: dict[str, Any]) -> View:
+    return View("keeper", settings={**settings, "link": aio_id}, className="cp-keeper")
+
+
+@action
+def save_result(desk: Desk, value: str, page: str, dataset: str, name: str, history: bool) -> None:
+    require_choice("The page", page, all_pages())
+    if history:
+        datasets.add_result(desk, dataset, str(name), value, page, title_of(desk.load(value)))
+    else:
+        datasets.update(desk, dataset, results={str(name): value})
+
+
+@action
+def save_table(desk: Desk, value: Any, page: str, name: str, question: str | None) -> None:
+    table, roles = (value.get("table"), value.get("roles")) if isinstance(value, dict) else (value, None)
+    desk.load(table, "table")
+    datasets.use(desk, Dataset(str(name), table, roles=dict(roles or {}), question=question))

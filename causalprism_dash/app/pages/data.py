@@ -1,0 +1,70 @@
+"""Upload or choose data, and check how it was read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+
+from causalprism_dash.app import loading
+from causalprism_dash.app.page import Page, all_pages
+from causalprism_dash.callbacks.role_picker import column_profiles
+from causalprism_dash.callbacks.wiring import action, job
+from causalprism_dash.components.view import View
+from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.work import Work
+from causalprism_dash.workspace import datasets
+from causalprism_dash.workspace.datasets import Dataset
+from causalprism_dash.workspace.desk import Desk
+
+PREVIEW_ROWS = 12
+PREVIEW_COLUMNS = 40
+MOST_CELL_CHARACTERS = 60
+
+
+def layout(desk: Desk, dataset: Dataset | None) -> list[View]:
+    views = [View("data-sources", settings={"mostMegabytes": desk.quotas.upload_mb})]
+    if dataset is not None:
+        questions = [
+            {"name": name, "question": page.question}
+            for name, page in all_pages().items()
+            if page.asks and (dataset.table or page.needs != "table")
+        ]
+        fields = {name: getattr(dataset, name) for name in ("id", "name", "table", "file", "reading", "question")}
+        views.append(View("data-preview", settings={"dataset": fields, "questions": questions}))
+    return views
+
+
+@action
+def preview(desk: Desk, table: str, start: int = 0) -> dict[str, Any]:
+    """The first rows, for one screenful of columns."""
+    frame, shown = desk.load(table, "table"), slice(start, start + PREVIEW_COLUMNS)
+    head = frame.iloc[:PREVIEW_ROWS, shown]
+    cells = [[_cell(value) for value in row] for row in head.itertuples(index=False, name=None)]
+    shape = {"rows": len(frame), "width": frame.shape[1], "step": PREVIEW_COLUMNS}
+    return shape | {"columns": column_profiles(desk, table)[shown], "cells": cells, "notes": frame.attrs.get("notes")}
+
+
+@job
+def read_again(desk: Desk, work: Work, dataset: str, kinds: dict[str, str], missing: dict[str, list[Any]]) -> None:
+    """Read a data set's file again with other column kinds or missing values. Saved analyses keep their own table."""
+    before, reading = datasets.find(desk, dataset), {"kinds": kinds, "missing": missing}
+    if before.file is None:
+        raise CausalPrismError("This table was not read from a file, so its column kinds are fixed.")
+    table = loading.read(desk, work, before.file, reading)
+    if table != before.table:
+        results = {name: None for name, handle in before.results.items() if handle in before.analyses}
+        datasets.update(desk, dataset, table=table, reading=reading, results=results)
+        datasets.release(desk, {str(before.table)})
+    else:
+        datasets.update(desk, dataset, reading=reading)
+
+
+def _cell(value: Any) -> str | None:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return None
+    text = f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+    return text if len(text) <= MOST_CELL_CHARACTERS else text[: MOST_CELL_CHARACTERS - 1] + "…"
+
+
+PAGE = Page(label="Data", question="Which data?", order=0, layout=layout, needs="nothing", asks=False)

@@ -1,0 +1,1 @@
+"""The Dash components: their arguments and their ids."""

@@ -1,0 +1,1 @@
+"""Where tables, results and jobs are kept."""
