@@ -6,6 +6,7 @@ from typing import Any
 
 from causalprism_dash.callbacks.wiring import JOBS, action, look_up
 from causalprism_dash.figures.glossary import glossary
+from causalprism_dash.figures.theme import TEMPLATE
 from causalprism_dash.workspace.desk import Desk
 from causalprism_dash.workspace.jobs import Job
 from causalprism_dash.workspace.visitor import current_workspace
@@ -58,3 +59,9 @@ def remember(desk: Desk, key: str, value: object = None) -> None:
 @action
 def terms(desk: Desk) -> dict[str, str]:
     return glossary()
+
+
+@action
+def plot_template(desk: Desk) -> dict[str, Any]:
+    """The look for figures that a view builds in the browser."""
+    return TEMPLATE

@@ -61,7 +61,7 @@ def test_the_shared_store_outlives_the_view_that_created_it(host):
     expect(page.locator("#echo")).to_have_text("The host has a")
     for word, is_there in (("b", True), ("c", False)):
         page.get_by_role("button", name="Go").click()
-        expect(page.get_by_label("Creator word")).to_have_count(is_there)
+        expect(page.get_by_label("Creator word")).to_have_count(int(is_there))
         page.get_by_label("Guest word").fill(word)
         expect(page.locator("#echo")).to_have_text(f"The host has {word}")
         if is_there:

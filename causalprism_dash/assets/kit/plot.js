@@ -1,11 +1,13 @@
 // Plotly figures in the colours of the page's theme.
 import { useLatest, useSize } from "./hooks.js";
 import { h, useEffect, useRef, useState } from "./react.js";
+import { call } from "./server.js";
 
 const CONFIG = { displayModeBar: false, showTips: false };
 const EVENTS = { onClick: "click", onHover: "hover", onUnhover: "unhover", onSelected: "selected", onDeselect: "deselect" };
 let plotly;
 let pixel;
+let template;
 
 function loadPlotly() {
   const src = new URL("../plotly.js", import.meta.url);
@@ -59,10 +61,11 @@ export function Plot({ figure, height, label, config, className, ...handlers }) 
     let wanted = true;
     element.parentNode.dataset.drawn = false;
     loadPlotly().then(async (Plotly) => {
+      const themed = { template: figure.layout?.template ?? (await (template ??= call("kit.plot_template"))) };
       if (!wanted) return;
       const isNew = !element.on;
-      const { data, layout } = withColours(figure, element);
-      const font = { ...layout?.font, family: getComputedStyle(element).fontFamily };
+      const { data, layout } = withColours({ data: figure.data, layout: { ...figure.layout, ...themed } }, element);
+      const font = { ...layout.font, family: getComputedStyle(element).fontFamily };
       await Plotly.react(element, data, { ...layout, font, ...size }, { ...CONFIG, ...config });
       for (const [handler, event] of isNew && element.on ? Object.entries(EVENTS) : []) {
         element.on(`plotly_${event}`, (details) => latest.current[handler]?.(details));
