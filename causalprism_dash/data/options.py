@@ -1,0 +1,59 @@
+"""What a caller may say about a file, the limits on its size, and the error for a file that needs saying more."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from causalprism_dash.errors import CausalPrismError
+
+
+class AmbiguousFile(CausalPrismError):
+    """The file can be read in several ways. ``choices`` maps each, in words, to the ``read_table`` options for it."""
+
+    def __init__(self, message: str, choices: Mapping[str, dict[str, Any]] | None = None) -> None:
+        super().__init__(message)
+        self.choices = dict(choices or {})
+
+
+@dataclass(frozen=True)
+class TableLimits:
+    """The largest table that ``read_table`` accepts. ``megabytes`` counts the file once it is unpacked."""
+
+    megabytes: float = 2_000
+    rows: int = 20_000_000
+    columns: int = 5_000
+    cells: int = 500_000_000
+
+    @property
+    def bytes(self) -> int:
+        return int(self.megabytes * 1_000_000)
+
+    def check_size(self, size: int) -> None:
+        if size > self.bytes:
+            raise _too_large(f"{self.megabytes:,g} MB unpacked", "megabytes")
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        for name, count in {"columns": columns, "rows": rows, "cells": rows * columns}.items():
+            if count > getattr(self, name):
+                raise _too_large(f"{getattr(self, name):,} {name}", name)
+
+
+def _too_large(limit: str, name: str) -> CausalPrismError:
+    return CausalPrismError(
+        f"The table is larger than the limit of {limit}. "
+        f"Use a part of it, or raise the limit with limits=cp.TableLimits({name}=...)."
+    )
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One call's options about the file's layout, and the notes on what was done to it."""
+
+    sheet: str | None = None
+    header: bool | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    limits: TableLimits = field(default_factory=TableLimits)
+    notes: list[str] = field(default_factory=list)
