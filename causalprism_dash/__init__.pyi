@@ -4,6 +4,7 @@ from .data.options import AmbiguousFile as AmbiguousFile
 from .data.options import TableLimits as TableLimits
 from .data.table import read_table as read_table
 from .effects.estimate import Estimate as Estimate
+from .effects.matching import Matching as Matching
 from .errors import Cancelled as Cancelled
 from .errors import CausalPrismError as CausalPrismError
 from .events.log import EventLog as EventLog
@@ -15,5 +16,9 @@ from .events.outcomes import Sum as Sum
 from .events.reading import read_log as read_log
 from .graphs.graph import CausalGraph as CausalGraph
 from .rules.rule import Rule as Rule
+from .study import Study as Study
+from .subgroups.objectives import maximize as maximize
+from .subgroups.objectives import minimize as minimize
+from .subgroups.result import Subgroups as Subgroups
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace

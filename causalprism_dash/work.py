@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
@@ -47,6 +48,11 @@ class Work:
         """The same work, for a stage that fills only ``start`` to ``end`` of this one."""
         return replace(self, start=self._overall(start), end=self._overall(end))
 
+    def within_map(self) -> Work:
+        """What a mapped function can take along to hear of a cancel. A ``threading.Event`` cannot leave its process."""
+        stays_here = self.executor is None or isinstance(self.executor, ThreadPoolExecutor)
+        return Work(cancel=self.cancel if stays_here or not isinstance(self.cancel, threading.Event) else None)
+
     def map(self, function: Callable[[Item], Result], items: Iterable[Item], message: str) -> list[Result]:
         """Run ``function`` on each item, on the executor or else on threads, and keep the items' order.
 
@@ -68,3 +74,30 @@ class Work:
 
     def _overall(self, share: float) -> float:
         return self.start + share * (self.end - self.start)
+
+
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_users = 0
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep matrix products on one thread: results then match in every process, and idle threads burn no CPU.
+
+    The setting belongs to the whole process, so it is put back when the last computation leaves.
+    """
+    from threadpoolctl import threadpool_limits
+
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(threadpool_limits(1, "blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()

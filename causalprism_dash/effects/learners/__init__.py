@@ -1,0 +1,1 @@
+"""The default learners: a sparse additive model, and boosted trees for what it leaves."""

@@ -1,0 +1,183 @@
+"""Cross-fitted predictions of treatment and outcome by the default learners."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from scipy.special import expit, logit
+
+from causalprism_dash.effects.binning import Ranges
+from causalprism_dash.effects.learners import additive, trees
+from causalprism_dash.effects.sample import Sample
+from causalprism_dash.work import Work
+
+MOST_ROUNDS = 25
+PATIENCE = 2
+#: A round must cut the held-out loss by this share to count as progress.
+PROGRESS = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One fold's boosting. ``starts`` has a line for each arm to predict, or one line if the arm is no feature."""
+
+    codes: np.ndarray
+    ordered: np.ndarray
+    target: np.ndarray
+    weights: np.ndarray
+    logistic: bool
+    treated: np.ndarray
+    training: np.ndarray
+    held: np.ndarray
+    starts: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class DefaultLearners:
+    """An additive model and then trees, fitted once for each fold on the other folds."""
+
+    sample: Sample
+    folds: np.ndarray
+    seed: int
+
+    def outcomes(self, work: Work) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's expected outcome if treated, and if not."""
+        sample, share = self.sample, self.sample.treated.mean()
+        families = self._basis.families
+        # How a feature changes the effect is a family of its own: usually far sparser than how it changes the outcome.
+        families = np.append(families, np.where(families == additive.FREE, additive.FREE, families + additive.BEND))
+        width = len(self._basis.lines)
+        features = np.r_[:width, :width, width]
+        by_arm = [np.r_[np.ones(width), np.full(width, arm - share), 1] for arm in (0, 1)]
+        starts = []
+        for fold, arms in enumerate(self._training_products):
+            products = sum(
+                arm[np.ix_(features, features)] * np.outer(scale, scale)
+                for arm, scale in zip(arms, by_arm, strict=True)
+            )
+            level, effect = additive.fit(products, families, (self.folds != fold).sum()).coefficients.reshape(2, -1)
+            starts.append(np.array([level - share * effect, level + (1 - share) * effect]))
+        target = sample.outcome if sample.yes_no else self._standard_outcome
+        control, treated = self._boosted(starts, target, sample.yes_no, work, "Modelling the outcome")
+        if sample.yes_no:
+            return expit(treated), expit(control)
+        return tuple(sample.outcome.mean() + sample.outcome.std() * arm for arm in (treated, control))  # type: ignore[return-value]
+
+    def propensity(self, prognosis: np.ndarray, work: Work) -> np.ndarray:
+        """Each row's chance of treatment.
+
+        What predicts the outcome is where a missed confounder does harm, so ``prognosis`` gets a last say.
+        """
+        starts = []
+        for fold, (control, treated) in enumerate(self._training_products):
+            products = control + treated
+            # The last feature is the constant, so its products over the treated rows are those of the treatment.
+            products[-1, :-1] = products[:-1, -1] = treated[-2, :-1]
+            products[-1, -1] = treated[-2, -2]
+            starts.append(additive.fit(products, self._basis.families, (self.folds != fold).sum()).coefficients[None])
+        target = self.sample.treated.astype(float)
+        (odds,) = self._boosted(starts, target, True, work, "Modelling who is treated")
+        features = np.array([odds - odds.mean(), (prognosis - prognosis.mean()) / (prognosis.std() or 1)])
+        return expit(odds + _logistic_shift(odds, features, target, self._weights, ridge=10))
+
+    @cached_property
+    def _basis(self) -> additive.Basis:
+        return additive.basis(self.sample.encoder, self.sample.covariates)
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        return self.sample.weights / self.sample.weights.mean()
+
+    @cached_property
+    def _standard_outcome(self) -> np.ndarray:
+        return (self.sample.outcome - self.sample.outcome.mean()) / self.sample.outcome.std()
+
+    @cached_property
+    def _training_products(self) -> np.ndarray:
+        """For each fold and arm, the cross products over that arm's rows in the other folds."""
+        parts = 2 * self.folds + self.sample.treated
+        rows = (np.flatnonzero(parts == part) for part in range(2 * self.folds.max() + 2))
+        own = np.array(
+            [additive.cross_products(self._basis.lines, self._standard_outcome, self._weights, r) for r in rows]
+        )
+        own = own.reshape(-1, 2, *own.shape[1:])
+        return np.subtract(own.sum(axis=0), own, out=own)
+
+    def _boosted(
+        self, coefficients: list[np.ndarray], target: np.ndarray, logistic: bool, work: Work, message: str
+    ) -> np.ndarray:
+        """Boost from each fold's additive fit, and keep the round that is best over all folds together."""
+        binned, rng = self.sample.binned, np.random.default_rng([self.seed, 1])
+        ordered = np.array([isinstance(bins, Ranges) for bins in binned.bins], dtype=bool)
+        task = partial(Task, binned.codes, ordered, target, self._weights, logistic, self.sample.treated)
+        tasks = [
+            task(
+                rng.permutation(np.flatnonzero(self.folds != fold)),
+                np.flatnonzero(self.folds == fold),
+                weights.astype(np.float32) @ self._basis.lines,
+            )
+            for fold, weights in enumerate(coefficients)
+        ]
+        results = work.map(partial(_boost_fold, work=work.within_map()), tasks, message)
+        rounds = range(max(len(losses) for losses, _ in results))
+        best = np.argmin([sum(losses[min(at, len(losses) - 1)] for losses, _ in results) for at in rounds])
+        predictions = np.empty((len(coefficients[0]), len(target)))
+        for done, (_, stages) in zip(tasks, results, strict=True):
+            predictions[:, done.held] = stages[min(best, len(stages) - 1)]
+        return predictions
+
+
+def _boost_fold(task: Task, work: Work) -> tuple[list[float], list[np.ndarray]]:
+    """The held-out loss and predictions after each round, until the loss stops falling."""
+    training, held, arms = task.training, task.held, len(task.starts)
+    own_arm = task.treated * (arms - 1)
+    start = np.concatenate([task.starts[own_arm[training], training], task.starts[:, held].ravel()]).astype(float)
+    target, weights = task.target[training], task.weights[training]
+    if task.logistic:
+        start = _as_log_odds(start, target, weights)
+    codes, ordered = task.codes.take(np.concatenate([training, *[held] * arms]), axis=1), task.ordered
+    if arms == 2:
+        arm = np.concatenate([task.treated[training], np.repeat([False, True], len(held))])
+        codes, ordered = np.vstack([codes, arm.astype(np.uint8)]), np.append(ordered, False)
+
+    losses: list[float] = []
+    stages = []
+    rounds = trees.boost(codes, ordered, target, weights, start, task.logistic)
+    factual, held_target, held_weights = (own_arm[held], np.arange(len(held))), task.target[held], task.weights[held]
+    while True:
+        stages.append(start[len(training) :].reshape(arms, -1).astype(np.float32))
+        guess = stages[-1][factual]
+        errors = np.logaddexp(0, guess) - held_target * guess if task.logistic else (held_target - guess) ** 2
+        losses.append(float(np.sum(held_weights * errors)))
+        stalled = len(losses) > PATIENCE and min(losses[-PATIENCE:]) > min(losses[:-PATIENCE]) * (1 - PROGRESS)
+        if stalled or len(losses) > MOST_ROUNDS or not len(task.codes):
+            return losses, stages
+        work.step(0, "")
+        start = next(rounds)
+
+
+def _as_log_odds(index: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Turn a linear fit of a yes/no target into log odds. It points the same way, so only its scale is refitted."""
+    rows = slice(min(len(target), trees.ROWS_PER_TREE))
+    base = np.full(len(index), logit((np.sum(weights * target) + 0.5) / (weights.sum() + 1)))
+    scaled = (index - index[rows].mean()) / (index[rows].std() + 0.01)
+    return base + _logistic_shift(base, scaled[None], target[rows], weights[rows], ridge=0.5)
+
+
+def _logistic_shift(
+    offset: np.ndarray, features: np.ndarray, target: np.ndarray, weights: np.ndarray, ridge: float
+) -> np.ndarray:
+    """What a logistic regression on a few features adds to ``offset``. It learns from the rows that have a target."""
+    features = np.vstack([np.ones(len(offset)), features])
+    known, penalty = features[:, : len(target)], np.diag([0.01] + [ridge] * (len(features) - 1))
+    coefficients = np.zeros(len(features))
+    for _ in range(25):
+        chance = expit(offset[: len(target)] + coefficients @ known)
+        curvature = (known * (weights * chance * (1 - chance))) @ known.T + penalty
+        step = np.linalg.solve(curvature, known @ (weights * (target - chance)) - penalty @ coefficients)
+        coefficients += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-3:
+            break
+    return coefficients @ features

@@ -1,0 +1,161 @@
+"""From a study to rules: split the rows, and search one part of them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from causalprism_dash.effects.binning import Binned
+from causalprism_dash.effects.estimator import Estimator
+from causalprism_dash.errors import CausalPrismError, listing, require_columns
+from causalprism_dash.rules.rule import Rule
+from causalprism_dash.subgroups import pareto, shortlist
+from causalprism_dash.subgroups.effect_model import fit_effect_model
+from causalprism_dash.subgroups.objectives import Scorer
+from causalprism_dash.subgroups.settings import Settings
+from causalprism_dash.subgroups.shortlist import Offer
+from causalprism_dash.subgroups.space import Space, joined
+from causalprism_dash.work import Work
+
+if TYPE_CHECKING:
+    from causalprism_dash.study import Study
+
+#: More rows than this find no better rules, so the rest go to the estimates.
+MOST_SEARCH_ROWS = 100_000
+
+
+class Proposal(NamedTuple):
+    """The shortlist, best first, and each sample row's modelled effect."""
+
+    rules: list[Rule]
+    effects: np.ndarray
+
+
+def hold_out(study: Study, share: float, rng: np.random.Generator) -> np.ndarray:
+    """Which rows of the sample are kept from the search."""
+    searched = min(1 - share, MOST_SEARCH_ROWS / len(study.sample)) if share else 1
+    return study.sample.shuffled_shares(rng) >= searched
+
+
+@dataclass(frozen=True, eq=False)
+class Miner:
+    """One search. Of the held-out rows it knows only how many a rule covers in each arm."""
+
+    study: Study
+    settings: Settings
+    held_out: np.ndarray
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        """Estimates on the held-out rows, or on all rows if none are held out."""
+        # The paper's estimator is for every row; the default one keeps to the rows that overlap.
+        target = "all" if self.settings.estimator == "ipw" else "auto"
+        among = self.held_out if self.settings.holdout else None
+        return Estimator(self.study.sample, self.study.scores, target, self.settings.estimator, among)  # type: ignore[arg-type]
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The places in the sample of the rows to search."""
+        return np.flatnonzero(~self.held_out & (self.study.scores.overlapping | (self.settings.estimator == "ipw")))
+
+    @cached_property
+    def space(self) -> Space | None:
+        """None where no condition can be made."""
+        sample, settings = self.study.sample, self.settings
+        names = self.study.covariates if settings.columns is None else settings.columns
+        require_columns(names, self.study.table.columns)
+        if strangers := [name for name in names if name not in self.study.covariates]:
+            raise CausalPrismError(f"Rules may use covariates only, and {listing(strangers)} is not one. Take it out.")
+        if not names or not len(self.rows):
+            return None
+        places = [place for place, name in enumerate(self.study.covariates) if name in names]
+        binned = Binned(
+            tuple(sample.binned.bins[place] for place in places), sample.binned.codes[np.ix_(places, self.rows)]
+        )
+        least = math.ceil(settings.min_coverage * len(self.rows) - 1e-9)
+        space = Space(
+            binned, sample.treated[self.rows], self.study.scores.values[self.rows], least, settings.min_per_arm
+        )
+        return space if len(space) else None
+
+    def front(self, work: Work) -> list[Offer]:
+        """The Pareto front on the search rows, for each direction."""
+        if self.space is None:
+            return []
+        search = pareto.search_front
+        if self.settings.search == "nsga2":
+            from causalprism_dash.subgroups import nsga2
+
+            search = nsga2.search_front
+        offers, signs = [], self.settings.signs
+        for number, sign in enumerate(signs):
+            scorer = Scorer(self.settings.objectives, self.study.table, self.estimator, self.rows, sign)
+            stage = work.part(number / len(signs), (number + 1) / len(signs))
+            offers += search(self.space, scorer, self.settings.max_length, self.study.roles.seed, stage)
+        return [Offer(self.space, candidate) for candidate in dict.fromkeys(offers)]
+
+    def propose(self, front: list[Offer], work: Work) -> Proposal:
+        """The shortlist: from the front, or by default from a search on a model of the effect."""
+        sample, scores, settings = self.study.sample, self.study.scores, self.settings
+        if self.space is None:
+            return Proposal([], np.full(len(sample), self.study.effect().value))
+        if settings.estimator == "ipw":
+            effects = scores.fitted_treated - scores.fitted_control
+            guide = (self.estimator.terms[:, 0] - self.estimator.terms[:, 2]) / sample.weights
+        else:
+            model = fit_effect_model(sample, scores, self.rows, self.space, settings.max_length, work.part(0, 0.7))
+            effects = guide = model.values
+        weights = sample.weights[self.rows]
+        gains = guide[self.rows] - np.average(guide[self.rows], weights=weights)
+        gains /= np.abs(gains).max() or 1
+        lists = []
+        for sign in settings.signs:
+            offers = front
+            if not settings.lists_the_front:
+                offers = shortlist.propose(
+                    self.space, model, sign * gains, weights, settings.max_length, work.part(0.7, 1)
+                )
+            lists.append(shortlist.choose(offers, sign * gains, weights, settings.max_subgroups, self.allows))
+        in_turn = (rules[place] for place in range(settings.max_subgroups) for rules in lists if place < len(rules))
+        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], effects)
+
+    def allows(self, rule: Rule) -> bool:
+        """Whether a rule covers enough of the whole table, and enough held-out rows in each arm."""
+        covered, sample = self.study.coverage.rows(rule), self.study.sample
+        if np.count_nonzero(covered) < self.settings.min_coverage * len(covered) - 1e-9:
+            return False
+        rows = self.estimator.usable & self.study.among_sample(covered)
+        treated = np.count_nonzero(rows & sample.treated)
+        enough_clusters = sample.clusters is None or np.count_nonzero(np.bincount(sample.clusters[rows])) >= 3
+        return min(treated, np.count_nonzero(rows) - treated) >= self.settings.min_per_arm and enough_clusters
+
+    def split(self, rule: Rule) -> tuple[Rule, Rule]:
+        """The two parts of a rule whose effects differ most on the search rows, the higher one first."""
+        sample, scores, whole = self.study.sample, self.study.scores, self.space
+        places = np.flatnonzero(self.study.covered(rule)[self.rows])
+        refusal = CausalPrismError(f'"{rule}" has too few rows in one arm to be split. Choose a wider rule.')
+        if whole is None or not len(places):
+            raise refusal
+        rows, least = self.rows[places], self.settings.min_per_arm
+        values, treated = scores.values[rows], sample.treated[rows]
+        space = Space(Binned(whole.bins, whole.codes.take(places, axis=1)), treated, values, len(rows) // 10, least)
+        weights = sample.weights[rows] * scores.propensity[rows] * (1 - scores.propensity[rows])
+        conditions, (count, of_treated, inside, pull) = space.children(
+            (), space.statistics(weights, weights * (values - np.average(values, weights=weights)))
+        )
+        rest, rest_treated = len(rows) - count, treated.sum() - of_treated
+        possible = (
+            ~space.two_sided[conditions]
+            & (np.minimum(rest_treated, rest - rest_treated) >= least)
+            & (rest >= space.least_rows)
+        )
+        if not possible.any():
+            raise refusal
+        best = int(conditions[possible][(pull / np.sqrt(inside * (weights.sum() - inside)))[possible].argmax()])
+        bins, other = space.bins[space.column_of[best]], ~space.chosen(best)
+        other[0] &= bool(sample.covariates[bins.column].hasnans)
+        return rule & space.rule(joined((), best)), rule & Rule([bins.condition(other)])
