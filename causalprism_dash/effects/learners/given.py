@@ -16,14 +16,13 @@ def cross_predict(
     learner: Any, sample: Sample, target: np.ndarray, among: np.ndarray, folds: np.ndarray, seed: int, work: Work
 ) -> np.ndarray:
     """Predict each row's target from the rows ``among`` that are in other folds. Classifiers give probabilities."""
-    from sklearn.base import clone, is_classifier
+    from sklearn.base import is_classifier
 
     if is_classifier(learner) and not np.isin(target, (0, 1)).all():
         raise CausalPrismError(
             f"{type(learner).__name__} is a classifier, but the outcome is numeric. Use a regressor."
         )
-    unseeded = [name for name, value in learner.get_params().items() if name.endswith("random_state") and value is None]
-    learner = clone(learner).set_params(**dict.fromkeys(unseeded, seed))
+    learner = seeded(learner, seed)
     matrix = sample.encoder.transform(sample.covariates)
     matrix = matrix if matrix.size else np.zeros((len(sample), 1))
     held = [folds == fold for fold in range(folds.max() + 1)]
@@ -34,6 +33,14 @@ def cross_predict(
     if not np.isfinite(predictions).all():
         raise CausalPrismError(f"{type(learner).__name__} predicted missing or infinite values. Use another learner.")
     return predictions
+
+
+def seeded(learner: Any, seed: int) -> Any:
+    """A copy of the learner that takes ``seed`` wherever the user set none."""
+    from sklearn.base import clone
+
+    unseeded = [name for name, value in learner.get_params().items() if name.endswith("random_state") and value is None]
+    return clone(learner).set_params(**dict.fromkeys(unseeded, seed))
 
 
 def require_learner(option: str, learner: Any) -> None:
