@@ -1,10 +1,14 @@
 from .callbacks.registration import register as register
+from .components.role_picker import RolePicker as RolePicker
 from .data.examples import example as example
 from .data.options import AmbiguousFile as AmbiguousFile
 from .data.options import TableLimits as TableLimits
 from .data.table import read_table as read_table
 from .effects.estimate import Estimate as Estimate
+from .effects.individual.result import IndividualEffects as IndividualEffects
 from .effects.matching import Matching as Matching
+from .effects.policy.policy import Policy as Policy
+from .effects.policy.policy import allocate as allocate
 from .errors import Cancelled as Cancelled
 from .errors import CausalPrismError as CausalPrismError
 from .events.log import EventLog as EventLog
@@ -14,7 +18,10 @@ from .events.outcomes import Duration as Duration
 from .events.outcomes import Occurs as Occurs
 from .events.outcomes import Sum as Sum
 from .events.reading import read_log as read_log
+from .graphs.discovery import discover_graph as discover_graph
 from .graphs.graph import CausalGraph as CausalGraph
+from .graphs.model import CausalModel as CausalModel
+from .graphs.model import fit_model as fit_model
 from .rules.rule import Rule as Rule
 from .study import Study as Study
 from .subgroups.objectives import maximize as maximize
@@ -22,3 +29,6 @@ from .subgroups.objectives import minimize as minimize
 from .subgroups.result import Subgroups as Subgroups
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace
+from .components.subgroup_ranking import SubgroupRanking as SubgroupRanking
+from .components.covariate_projection import CovariateProjection as CovariateProjection
+from .components.effect_validation import EffectValidation as EffectValidation

@@ -11,13 +11,15 @@ from causalprism_dash.errors import CausalPrismError
 
 Edges = dict[str, set[tuple[str, str]]]
 
-QUOTED = r'"(?:[^"\\]|\\.)*"'
-TOKEN = re.compile(rf"{QUOTED}|<->|->|<-|--|-?[\w.]+|[^\s;,]", re.DOTALL)
+QUOTED = r'"(?:[^"\\]|\\.)*+"'
+# An unclosed quote takes the rest of the text, so that the search for its end runs only once.
+TOKEN = re.compile(rf"{QUOTED}|\".*|<->|->|<-|--|-?[\w.]+|[^\s;,]", re.DOTALL)
 NAME = re.compile(rf"{QUOTED}|-?[\w.]+", re.DOTALL)
 ARROWS = ("->", "<-", "--", "<->")
 MOST_CHARACTERS = 1_000_000
-MOST_EDGES = 100_000
+MOST_EDGES = 20_000
 MOST_NESTING = 20
+MOST_LATENT = 100
 
 
 def write(nodes: Iterable[str], edges: Mapping[str, Iterable[tuple[str, str]]]) -> str:
@@ -28,10 +30,14 @@ def write(nodes: Iterable[str], edges: Mapping[str, Iterable[tuple[str, str]]]) 
 
 def read(text: str) -> tuple[set[str], Edges]:
     """The measured variables, and the edges among them by arrow."""
+    if not isinstance(text, str):
+        raise CausalPrismError(f"Give DAGitty text, not {type(text).__name__}.")
     if len(text) > MOST_CHARACTERS:
         raise CausalPrismError(f"The DAGitty text is longer than the limit of {MOST_CHARACTERS:,} characters.")
     reader = _Reader(text.lstrip("\ufeff"))
     nodes = reader.graph()
+    if len(reader.latent) > MOST_LATENT:
+        raise CausalPrismError(f"The DAGitty text has more than the limit of {MOST_LATENT} latent variables.")
     for name in sorted(reader.latent):
         _project_out(name, reader.edges)
     return nodes - reader.latent, reader.edges
@@ -53,7 +59,7 @@ class _Reader:
             raise CausalPrismError('The DAGitty text lacks its opening "{".')
         nodes = self.group(0)
         if self.tokens:
-            raise CausalPrismError(f'The DAGitty text goes on after its closing "}}", with "{self.peek()}".')
+            raise CausalPrismError(f'The DAGitty text goes on after its closing "}}", with "{self.peek()[:40]}".')
         return nodes
 
     def group(self, depth: int) -> set[str]:
@@ -78,8 +84,7 @@ class _Reader:
         names, is_edge = set(left), self.peek() in ARROWS
         while self.peek() in ARROWS:
             arrow, right = self.take(), self.group(depth)
-            if len(left) * len(right) + sum(map(len, self.edges.values())) > MOST_EDGES:
-                raise CausalPrismError(f"The DAGitty text holds more than the limit of {MOST_EDGES:,} edges.")
+            _require_room(self.edges, len(left) * len(right))
             self.edges["->" if arrow == "<-" else arrow].update(
                 product(right, left) if arrow == "<-" else product(left, right)
             )
@@ -93,7 +98,7 @@ class _Reader:
         token = self.take()
         if not NAME.fullmatch(token):
             raise CausalPrismError(
-                f'The DAGitty text has "{token}" where a name belongs. Edges are written ->, <-, -- or <->, '
+                f'The DAGitty text has "{token[:40]}" where a name belongs. Edges are written ->, <-, -- or <->, '
                 "and a name with spaces or signs goes in double quotes."
             )
         return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if token.startswith('"') else token
@@ -114,10 +119,16 @@ def _project_out(latent: str, edges: Edges) -> None:
     causes = [cause for cause, effect in edges["->"] if effect == latent]
     effects = [effect for cause, effect in edges["->"] if cause == latent]
     partners = [name for edge in edges["<->"] if latent in edge for name in edge if name != latent]
+    _require_room(edges, len(effects) * (len(causes) + len(partners) + len(effects) // 2))
     edges["->"].update(product(causes, effects))
     edges["<->"].update(pair for pair in (*combinations(effects, 2), *product(partners, effects)) if len(set(pair)) > 1)
     for arrow, pairs in edges.items():
         edges[arrow] = {edge for edge in pairs if latent not in edge}
+
+
+def _require_room(edges: Edges, more: int) -> None:
+    if more + sum(map(len, edges.values())) > MOST_EDGES:
+        raise CausalPrismError(f"The DAGitty text holds more than the limit of {MOST_EDGES:,} edges.")
 
 
 def _quote(name: str) -> str:

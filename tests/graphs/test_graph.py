@@ -145,11 +145,49 @@ def test_dagitty_as_its_editor_writes_it():
         ("dag { a @-> b }", '"@"'),
         ("dag { a -> b -> a }", "loop"),
         ("dag " + "{" * 5000, "nests"),
+        ("dag { U [latent] U -> {" + " ".join(f"v{number}" for number in range(2000)) + "} }", "limit"),
+        ("dag { " + '"\\' * 200_000, "where a name belongs"),
+        (None, "text"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_bad_dagitty_is_refused(text, message):
     with pytest.raises(cp.CausalPrismError, match=message):
         cp.CausalGraph.from_dagitty(text)
+
+
+DAGITTY_PIECES = [
+    *'{}[]=;,"\\ \n-<>@abU',
+    "->",
+    "<-",
+    "--",
+    "<->",
+    "dag",
+    "[latent]",
+    '"x y"',
+    '""',
+    "\x00",
+    "é",
+    "-1.5",
+]
+
+
+@settings(max_examples=600)
+@given(
+    st.one_of(
+        st.text(),
+        st.lists(st.sampled_from(DAGITTY_PIECES), max_size=25).map(lambda pieces: "dag {" + " ".join(pieces) + "}"),
+        st.tuples(graphs(), st.integers(0, 90), st.integers(0, 4), st.sampled_from(DAGITTY_PIECES)).map(
+            lambda drawn: (text := drawn[0].to_dagitty())[: drawn[1]] + drawn[3] + text[drawn[1] + drawn[2] :]
+        ),
+    )
+)
+def test_any_text_is_a_graph_that_reads_back_or_our_own_error(text):
+    try:
+        graph = cp.CausalGraph.from_dagitty(text)
+    except cp.CausalPrismError:
+        return
+    assert cp.CausalGraph.from_dagitty(graph.to_dagitty()) == graph
 
 
 def test_a_loop_is_shown():

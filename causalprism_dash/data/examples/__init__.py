@@ -31,6 +31,31 @@ EXAMPLES = {
         "campaign",
         {"treatment": "voucher", "outcome": "spend"},
     ),
+    "emergency": Example(
+        "Emergency department log",
+        "A specialist's review can prevent a return, but lengthens the stay. Who should get one?",
+        "policy",
+        "emergency",
+        {
+            "case_table": {
+                "decision": ["Assessment"],
+                "treatment": ["Specialist review"],
+                "within": "4h",
+                "ends": ["Discharge", "Sent home"],
+                "outcomes": [
+                    {"name": "returned", "kind": "occurs", "of": "Return", "horizon": "30D", "better": "lower"},
+                    {"name": "hours", "kind": "duration", "horizon": "14D", "better": "lower"},
+                ],
+            }
+        },
+    ),
+    "health": Example(
+        "Health check",
+        "Habits and measurements of 3,000 adults. What would bring one person's blood glucose down?",
+        "graphs",
+        "health",
+        {"outcome": "glucose"},
+    ),
 }
 
 

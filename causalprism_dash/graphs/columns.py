@@ -1,0 +1,72 @@
+"""Which of a table's columns a search uses when the user names none."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import pandas as pd
+from pandas.api import types
+
+from causalprism_dash.graphs.variables import SPARE_ROWS, complete_rows, formulas, why_unusable
+
+FEWEST_ROWS_OF_AN_ID = 30
+#: A suggestion keeps at least this share of the rows complete, and at most this many columns.
+COMPLETE_SHARE = 0.7
+MOST_SUGGESTED = 30
+
+
+def usable_columns(table: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The columns that can be variables, and a note on each of the others."""
+    return _sorted_out(table, {name: why_unusable(column) or _numbers_rows(column) for name, column in table.items()})
+
+
+def suggest_columns(table: pd.DataFrame, wanted: Collection[str] = ()) -> tuple[list[str], list[str]]:
+    """Usable columns that also go together: none costs many rows, and none is a formula of others.
+
+    The ``wanted`` columns, and a case table's treatment and outcomes, are the last to go.
+    """
+    usable, notes = usable_columns(table)
+    first = {*wanted, *(name for tier in case_tiers(table)[1:] for name in tier)}
+    present, complete = table[usable].notna(), pd.Series(True, table.index)
+    kept: list[str] = []
+    reasons: dict[str, str | None] = {}
+    for name in sorted(usable, key=lambda name: (name not in wanted, name not in first, -present[name].sum(), name)):
+        remaining = complete & present[name]
+        if name not in wanted and remaining.sum() < COMPLETE_SHARE * (
+            len(table) if not kept else present[kept[0]].sum()
+        ):
+            reasons[name] = f"it is missing in {(~present[name]).sum():,} of {len(table):,} rows"
+        else:
+            kept, complete = [*kept, name], remaining
+    rows = table[complete.to_numpy()]
+    reasons |= {name: "it never varies in the complete rows" for name in kept if rows[name].nunique() < 2}
+    room = (len(rows) - SPARE_ROWS) // 2
+    for place, name in enumerate(kept := [name for name in kept if name not in reasons]):
+        room -= 1 if types.is_numeric_dtype(rows[name]) else rows[name].nunique() - 1
+        if place >= MOST_SUGGESTED or (room < 0 and place > 1):
+            reasons[name] = "the graph already has as many variables as is useful"
+    if len(kept := [name for name in kept if name not in reasons]) > 1:
+        for name, group in formulas(complete_rows(rows, kept), kept).items():
+            reasons[name] = "it follows exactly from " + ", ".join(f'"{other}"' for other in group if other != name)
+    names, more = _sorted_out(table[usable], reasons)
+    return names, notes + more
+
+
+def case_tiers(table: pd.DataFrame) -> list[list[str]]:
+    """The order in time of a case table's columns: features, treatment, outcomes. Any other table has none."""
+    outcomes = [name for name in table.columns if name.startswith("outcome:")]
+    if not outcomes or "treated" not in table.columns:
+        return []
+    return [[name for name in table.columns if name != "treated" and name not in outcomes], ["treated"], outcomes]
+
+
+def _sorted_out(table: pd.DataFrame, reasons: dict[str, str | None]) -> tuple[list[str], list[str]]:
+    notes = [f'"{name}" is left out: {reason}.' for name, reason in reasons.items() if reason]
+    return [name for name in table.columns if not reasons.get(name)], notes
+
+
+def _numbers_rows(column: pd.Series) -> str | None:
+    if len(column) < FEWEST_ROWS_OF_AN_ID or not types.is_integer_dtype(column) or not column.is_unique:
+        return None
+    consecutive = int(column.max()) - int(column.min()) + 1 == len(column)
+    return "it only numbers the rows" if consecutive or column.is_monotonic_increasing else None
