@@ -1,5 +1,8 @@
 from .callbacks.registration import register as register
+from .components.covariate_projection import CovariateProjection as CovariateProjection
+from .components.effect_validation import EffectValidation as EffectValidation
 from .components.role_picker import RolePicker as RolePicker
+from .components.subgroup_ranking import SubgroupRanking as SubgroupRanking
 from .data.examples import example as example
 from .data.options import AmbiguousFile as AmbiguousFile
 from .data.options import TableLimits as TableLimits
@@ -29,6 +32,3 @@ from .subgroups.objectives import minimize as minimize
 from .subgroups.result import Subgroups as Subgroups
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace
-from .components.subgroup_ranking import SubgroupRanking as SubgroupRanking
-from .components.covariate_projection import CovariateProjection as CovariateProjection
-from .components.effect_validation import EffectValidation as EffectValidation

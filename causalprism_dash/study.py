@@ -28,6 +28,7 @@ from causalprism_dash.subgroups.settings import Direction, Search, Settings
 from causalprism_dash.work import Cancel, Progress, Work
 
 if TYPE_CHECKING:
+    from causalprism_dash.effects.individual.result import IndividualEffects
     from causalprism_dash.effects.matching import Matching
     from causalprism_dash.graphs.graph import CausalGraph
     from causalprism_dash.subgroups.result import Subgroups
@@ -225,11 +226,33 @@ class Study:
         self._fit(work.part(0, fitting))
         return mine(self, settings, work.part(fitting, 1))
 
-    def individual_effects(self, learner: Any = "auto", **options: Any) -> Any:
-        """Each row's own effect, by ``"auto"``, ``"cfrnet"`` or a scikit-learn regressor."""
+    def individual_effects(
+        self,
+        learner: Any = "auto",
+        *,
+        progress: Progress | None = None,
+        cancel: Cancel | None = None,
+        executor: Executor | None = None,
+        **options: Any,
+    ) -> IndividualEffects:
+        """Each row's own effect, by ``"auto"``, ``"cfrnet"`` or a scikit-learn regressor.
+
+        ``options`` go to ``"cfrnet"``: ``balance`` (``"wasserstein"`` or ``"mmd"``), ``alpha``, ``shared``, ``heads``,
+        ``decay``, ``learning_rate``, ``batch``, ``steps``, ``patience`` and ``validation``.
+        """
         from causalprism_dash.effects.individual.fit import individual_effects
 
-        return individual_effects(self, learner, **options)
+        work = self.work(progress, cancel, executor)
+        fitting = FITTING / 2 if self._scores is None else 0
+        self._fit(work.part(0, fitting))
+        return individual_effects(self, learner, work.part(fitting, 1), **options)
+
+    def with_outcome(self, outcome: str, better: Better = "higher") -> Study:
+        """The same treatment, rows and propensities with another outcome, which is then no covariate."""
+        covariates = [name for name in self.covariates if name != outcome]
+        changes = {"outcome": outcome, "better": better, "covariates": covariates, "graph": None}
+        known = self.over_table(self.scores.propensity, np.nan)
+        return Study(self.table, **asdict(self.roles) | changes | {"propensity": known})
 
     def estimator(self, target: Target = "auto", method: Method = "dr") -> Estimator:
         """What makes the estimates on all rows."""

@@ -83,10 +83,16 @@ def case_table(
         counts["cut_short"][str(name)] = int((kept & cut_short).sum())
         notes += _outcome_notes(name, outcome, kept & cut_short, kept & ~cut_short & values.isna().to_numpy())
         columns[f"{OUTCOME_PREFIX}{name}"] = values.mask(cut_short).array
+        if isinstance(outcome, Duration) and outcome.activity is None and named is None and endings.aftermath.any():
+            notes.append(
+                f'"{name}" runs to the last event, even if that is {listing(line.activities[endings.aftermath])}. '
+                "To stop it earlier, name the activities that close a case in ends."
+            )
 
     hidden = _hidden_attributes(line, outcomes, exclude)
     known = features(line, decided, deciding | treating, named, hidden)
-    undated = [name for name in known.columns if f"{CASE_PREFIX}{name}" in line.events.columns]
+    of_cases = (name for name in line.events.columns[3:] if describes_case(line, name))
+    undated = [short for name in of_cases if (short := name.removeprefix(CASE_PREFIX)) in known.columns]
     if undated:
         notes.append(f"Taken as known from the start of a case: {listing(undated)}. Exclude any filled in later.")
     table = pd.concat([pd.DataFrame(columns, index=line.cases), known], axis=1)[kept]

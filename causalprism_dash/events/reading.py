@@ -13,8 +13,9 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.data.table import read_table
-from causalprism_dash.errors import CausalPrismError, listing, require_columns
+from causalprism_dash.data.options import TableLimits
+from causalprism_dash.data.table import read_header, read_table, with_kinds
+from causalprism_dash.errors import CausalPrismError, listing, require_choice, require_columns
 from causalprism_dash.events.log import EventLog
 from causalprism_dash.events.names import PEOPLE, plain, usual_column
 from causalprism_dash.events.times import iso_times, read_times, time_zone
@@ -23,6 +24,8 @@ from causalprism_dash.rules.rule import column_names
 from causalprism_dash.work import Cancel, Progress, Work
 
 ROLES = ("case", "activity", "time")
+LAYOUT = ("sheet", "header", "separator", "encoding", "limits")
+READING = ("kinds", "missing", "decimal", "day_first", *LAYOUT)
 
 
 def read_log(
@@ -35,22 +38,25 @@ def read_log(
     progress: Progress | None = None,
     cancel: Cancel | None = None,
     executor: Executor | None = None,
+    **reading: Any,
 ) -> EventLog:
     """Read XES (also gzipped), any file that ``read_table`` reads, or a DataFrame with one row per event.
 
     ``case``, ``activity`` and ``time`` name the columns where they do not have usual names. ``timezone`` is the zone
-    of times that state none, and of the time of day.
+    of times that state none, and of the time of day. Other options, such as ``day_first``, are ``read_table``'s.
     """
+    for option in reading:
+        require_choice("An option of read_log", option, (*ROLES, "timezone", *READING))
     given = {"case": case, "activity": activity, "time": time}
-    zone = time_zone(timezone)
-    table = source if isinstance(source, pd.DataFrame) else read_events(source, given, Work(progress, cancel, executor))
+    zone, work = time_zone(timezone), Work(progress, cancel, executor)
+    table = source if isinstance(source, pd.DataFrame) else read_events(source, given, reading, work)
     table = table.set_axis(column_names(table), axis=1).reset_index(drop=True)
     roles = find_roles(list(table.columns), given)
-    times, offsets, bare = read_times(table[roles["time"]], zone)
+    times, offsets, bare = read_times(table[roles["time"]], zone, reading.get("day_first"))
     core = pd.DataFrame(
         {"case": _labels(table[roles["case"]]), "activity": _labels(table[roles["activity"]]), "time": times}
     ).astype({"activity": "str"})
-    notes = _unusable(core, table, roles)
+    notes = [*table.attrs.pop("notes", ()), *_unusable(core, table, roles)]
     usable = core.notna().all(axis=1).to_numpy()
     if zone is None and 0 < bare.sum() < times.count():
         notes.append(f"Times with no zone ({bare.sum():,}) are taken as UTC. Give timezone if they are local.")
@@ -60,13 +66,15 @@ def read_log(
     return EventLog(events.set_axis(column_names(events), axis=1), offsets[order], tuple(notes))
 
 
-def read_events(source: Any, given: Mapping[str, str | None], work: Work) -> pd.DataFrame:
+def read_events(source: Any, given: Mapping[str, str | None], reading: dict[str, Any], work: Work) -> pd.DataFrame:
     """A file's rows as they stand, with ids and activities kept as text."""
     try:
         with _opened(source) as stream:
             if is_xml(stream):
-                return _typed(*read_xes(stream, work), keep={*given.values(), "concept:name", "case:concept:name"})
-            return _read_rows(stream.read(), given)
+                table = _typed(*read_xes(stream, work), keep={*given.values(), "concept:name", "case:concept:name"})
+                (reading.get("limits") or TableLimits()).check_shape(*table.shape)
+                return with_kinds(table, kinds=reading.get("kinds"), missing=reading.get("missing"))
+            return _read_rows(stream.read(), given, reading)
     except OSError as error:
         raise CausalPrismError(f'The file "{source}" cannot be read: {error.strerror or error}.') from None
 
@@ -99,9 +107,10 @@ def _opened(source: Any) -> Any:
     return nullcontext(io.BytesIO(data.encode() if isinstance(data, str) else data))
 
 
-def _read_rows(data: bytes, given: Mapping[str, str | None]) -> pd.DataFrame:
-    roles = find_roles(list(read_table(io.BytesIO(data)).columns), given)
-    return read_table(io.BytesIO(data), kinds=dict.fromkeys(roles.values(), "text"))
+def _read_rows(data: bytes, given: Mapping[str, str | None], reading: dict[str, Any]) -> pd.DataFrame:
+    names = read_header(io.BytesIO(data), **{option: reading[option] for option in LAYOUT if option in reading})
+    kinds = dict(reading.get("kinds") or {}) | dict.fromkeys(find_roles(names, given).values(), "text")
+    return read_table(io.BytesIO(data), **reading | {"kinds": kinds})
 
 
 def _typed(table: pd.DataFrame, declared: dict[str, str], keep: set[str | None]) -> pd.DataFrame:

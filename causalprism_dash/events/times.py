@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from causalprism_dash.data.dates import iso_dates
 from causalprism_dash.errors import CausalPrismError
 
 #: Numbers are read as times since 1970, in the unit that puts them between 1973 and 5138.
@@ -22,16 +23,18 @@ def time_zone(name: str | None) -> ZoneInfo | None:
         raise CausalPrismError(f'timezone must be a name such as "Europe/Amsterdam" or "UTC", not "{name}".') from None
 
 
-def read_times(column: pd.Series, zone: ZoneInfo | None) -> tuple[pd.Series, np.ndarray, np.ndarray]:
+def read_times(
+    column: pd.Series, zone: ZoneInfo | None, day_first: bool | None
+) -> tuple[pd.Series, np.ndarray, np.ndarray]:
     """The instants, their offsets in seconds, and which had no zone. Those are in ``zone``, or else in UTC."""
-    if types.is_numeric_dtype(column) and column.notna().any():
-        column = _since_1970(column)
+    if not types.is_datetime64_any_dtype(column) and _is_numbers(column):
+        column = _since_1970(pd.to_numeric(column, errors="coerce"))
     if types.is_datetime64_any_dtype(column):
         bare = np.full(len(column), column.dt.tz is None)
         instants = pd.to_datetime(column, utc=True)
         offsets = _offsets(column)
     else:
-        instants, offsets, bare = iso_times(column.astype("str"))
+        instants, offsets, bare = iso_times(iso_dates(column.astype("str").str.strip(), day_first))
     instants = instants.dt.as_unit("us")
     if zone is not None:
         # The hour that repeats in autumn is taken as its first pass.
@@ -52,6 +55,11 @@ def iso_times(text: pd.Series) -> tuple[pd.Series, np.ndarray, np.ndarray]:
     offsets = np.nan_to_num(seconds).astype(np.int32)
     instants = (local - offsets.astype("timedelta64[s]")).mask(np.isnan(seconds))
     return instants, offsets, (zones == "").to_numpy()
+
+
+def _is_numbers(column: pd.Series) -> bool:
+    first = column.dropna().iloc[:100].astype("str")
+    return bool(len(first)) and bool(first.str.fullmatch(r"\s*-?\d+(\.\d*)?([eE][-+]?\d+)?\s*").all())
 
 
 def _zone_seconds(zone: str) -> float:

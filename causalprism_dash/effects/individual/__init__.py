@@ -1,0 +1,1 @@
+"""The effect of the treatment on each row."""

@@ -1,0 +1,1 @@
+"""Whom to treat on a budget, and what that gains."""
