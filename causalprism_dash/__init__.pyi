@@ -32,3 +32,5 @@ from .subgroups.objectives import minimize as minimize
 from .subgroups.result import Subgroups as Subgroups
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace
+from .temporal.find import find_temporal_causes as find_temporal_causes
+from .temporal.result import Causes as Causes

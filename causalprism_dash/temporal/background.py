@@ -1,0 +1,108 @@
+"""Take out of a variable what no cause should get credit for: its series' level, trends, seasons and shared shocks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from causalprism_dash.temporal.grid import Grid
+from causalprism_dash.temporal.seasons import remove_seasons
+
+TREND_DEGREE = 3
+#: A series needs this many observations for a trend and seasons of its own.
+LONG_SERIES = 200
+SERIES_PER_SHARED_STEP = 10
+LEVEL = 0.001
+
+
+@dataclass
+class Removed:
+    """The parameters that were ``spent``, those of them that are ``slow`` (levels and trends), and the seasons."""
+
+    spent: int = 1
+    slow: int = 1
+    periods: tuple[float, ...] = ()
+
+
+def remove_background(line: np.ndarray, grid: Grid) -> Removed:
+    """Adjust a centred variable in place."""
+    seen = np.flatnonzero(~np.isnan(line) & (grid.series >= 0))
+    values, series, age = line[seen], grid.series[seen], grid.age[seen]
+    removed = Removed()
+    if len(grid.starts) > 1:
+        # A short case of a log starts and ends with an event, so its rates say nothing about the case itself.
+        if not grid.log or len(seen) > 5 * grid.reach * len(grid.starts):
+            removed.slow += _remove_means(values, series)
+        calendars = [grid.calendar[seen]]
+        calendars += [age] if not grid.log and np.ptp(grid.origins) > 0 else []
+        for steps in calendars:
+            _remove_shared(values, steps, grid, removed)
+    bounds = np.searchsorted(series, np.arange(len(grid.starts) + 1))
+    for number in np.flatnonzero(np.diff(bounds) >= (LONG_SERIES if len(grid.starts) > 1 else 20)):
+        own = slice(bounds[number], bounds[number + 1])
+        _remove_course(values[own], age[own], removed)
+    removed.spent += removed.slow - 1
+    line[seen] = values
+    return removed
+
+
+def fill_gaps(line: np.ndarray, grid: Grid) -> float:
+    """Put in each gap what the last observation predicts for it. Gives the variable's autocorrelation."""
+    missing = np.isnan(line)
+    seen = np.flatnonzero(~missing)
+    values, gaps = line[seen], np.diff(seen)
+    close = gaps <= min(np.median(gaps), grid.reach)
+    earlier, later = values[:-1][close], values[1:][close]
+    shared = (earlier @ later) / (np.sqrt((earlier @ earlier) * (later @ later)) or 1)
+    memory = float(shared ** (1 / gaps[close].mean())) if shared > 0 else 0.0
+    line[missing] = 0
+    gap = np.flatnonzero(missing & (grid.series >= 0))
+    last = seen[np.maximum(np.searchsorted(seen, gap) - 1, 0)]
+    known = (last < gap) & (grid.series[last] == grid.series[gap])
+    line[gap[known]] = line[last[known]] * memory ** (grid.age[gap] - grid.age[last])[known]
+    return memory
+
+
+def _remove_shared(values: np.ndarray, steps: np.ndarray, grid: Grid, removed: Removed) -> None:
+    """What all series go through together: step by step where they are many, else as a trend and seasons."""
+    steps = steps - steps.min()
+    if len(values) >= SERIES_PER_SHARED_STEP * (steps.max() + 1) and not grid.log:
+        removed.spent += _remove_means(values, steps)
+    _remove_course(values, steps, removed, grid)
+
+
+def _remove_course(values: np.ndarray, steps: np.ndarray, removed: Removed, grid: Grid | None = None) -> None:
+    removed.slow += _remove_trend(values, steps)
+    if steps.max() - steps.min() > max(20 * len(values), 2**20):
+        # Far more calendar than data: folding it by whole weeks keeps the seasons of the day and the week.
+        length = grid and grid.clock.step_length
+        steps = steps % (max(1, round(8 * 7 * 86_400 / length.total_seconds())) if length else 2**20)
+        steps = steps % 2**24
+    periods, spent = remove_seasons(values, steps)
+    removed.periods += tuple(periods)
+    removed.spent += spent
+
+
+def _remove_means(values: np.ndarray, groups: np.ndarray) -> int:
+    """Subtract each group's mean, if the means differ by more than chance."""
+    counts = np.bincount(groups)
+    means = np.bincount(groups, values) / np.maximum(counts, 1)
+    extra = np.count_nonzero(counts) - 1
+    if not extra or chdtrc(extra, (counts @ means**2) / (values.var() or 1)) > LEVEL:
+        return 0
+    values -= means[groups]
+    return extra
+
+
+def _remove_trend(values: np.ndarray, steps: np.ndarray) -> int:
+    """Subtract a polynomial, if it explains more than chance."""
+    moment = 2 * (steps - steps.min()) / (np.ptp(steps) or 1) - 1
+    basis = np.polynomial.legendre.legvander(moment, TREND_DEGREE).T
+    projections = basis @ values
+    weights = np.linalg.lstsq(basis @ basis.T, projections, rcond=1e-10)[0]
+    if chdtrc(len(basis), weights @ projections / (values.var() or 1)) > 10 * LEVEL:
+        return 0
+    values -= weights @ basis
+    return len(basis)

@@ -1,0 +1,122 @@
+"""Every hypothesis about one effect."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from causalprism_dash.temporal.doubts import doubt
+from causalprism_dash.temporal.links import join_windows, measure_link
+from causalprism_dash.temporal.panel import Panel
+from causalprism_dash.temporal.products import Products, Window
+from causalprism_dash.temporal.search import Search, anchorings
+from causalprism_dash.temporal.strength import describe
+from causalprism_dash.work import Work
+
+UNCLEAR = "not significant"
+EXPLAINED = "explained by other causes"
+FEWEST_ROWS = 15
+RUNNERS_UP = 6
+
+
+class Findings(NamedTuple):
+    """One row for each hypothesis, and the single-lag scores of the pairs outside and inside the effect's model."""
+
+    rows: list[dict[str, Any]]
+    background: np.ndarray
+    foreground: np.ndarray
+
+
+def study_effects(panel: Panel, products: Products, fdr: float, effects: list[int]) -> list[Findings]:
+    return [_study(panel, products, fdr, effect) for effect in effects]
+
+
+def model_of(
+    panel: Panel, products: Products, fdr: float, effect: int, rivals: list[int], extra: tuple[int, ...] = ()
+) -> tuple[Search, Search, list[Window]] | None:
+    """The search on all steps, the search on the steps where the effect was observed, and the terms that it chose."""
+    rows = products.rows & ~np.isnan(panel.observed[effect])
+    if (count := int(rows.sum())) < FEWEST_ROWS:
+        return None
+    controls = panel.surroundings(count) + panel.own_past(effect, count)
+    entry = float(-ndtri(max(fdr, 0.01) / 2 / windows_tried(panel.grid.max_lag)))
+    shared = Search(panel, products, effect, rivals, controls, entry)
+    terms = shared.run()
+    if count == products.count:
+        return shared, shared, terms
+    # The shared sums count filled gaps as if they were observed, so they only draw up a shortlist.
+    scores = {rival: abs(score) for rival, (_, score) in _best_windows(shared, terms).items()}
+    shortlist = sorted({*sorted(scores, key=scores.__getitem__)[-RUNNERS_UP:], *(term.variable for term in terms)})
+    involved = sorted(
+        {effect, *shortlist, *extra, *(control.variable for control in controls)}
+        | {window.variable for rival in (*shortlist, *extra) for window in panel.own_past(rival, count)}
+    )
+    exact = replace(
+        shared, products=Products.of(panel.values, involved, rows, panel.grid.reach, Work()), rivals=shortlist
+    )
+    return shared, exact, exact.run()
+
+
+def judge(search: Search, window: Window, others: list[Window], movable: bool = True) -> dict[str, Any]:
+    """One hypothesis as a row. Its verdict is None where only the false discovery rate can still turn it down."""
+    link = measure_link(search, window, others, movable)
+    verdict = doubt(search, link.window, others) if abs(link.score) > 1.96 else UNCLEAR
+    return _row(search, link.window, link.score, verdict) | describe(search, link, others) | {"changes": link.changes}
+
+
+def windows_tried(max_lag: int) -> int:
+    return max_lag * (max_lag + 1) // 2
+
+
+def _study(panel: Panel, products: Products, fdr: float, effect: int) -> Findings:
+    model = model_of(panel, products, fdr, effect, panel.rivals(effect))
+    if model is None or not model[0].rivals:
+        return Findings([], np.zeros(0), np.zeros(0))
+    shared, exact, terms = model
+    reported = [one for one in join_windows(exact, terms) if panel.variables[one[0].variable].cause]
+    rows = [judge(exact, window, others) for window, others in reported]
+    chosen = {term.variable for term in terms}
+    alone, beyond = _best_windows(shared, []), _best_windows(shared, terms)
+    rest = [rival for rival in shared.rivals if rival not in chosen]
+    for rival in (rival for rival in rest if panel.variables[rival].cause):
+        prima_facie = abs(alone[rival][1]) > shared.entry + 1 and not panel.traits[rival].rare and bool(terms)
+        window = alone[rival][0] if prima_facie else beyond[rival][0]
+        rows.append(_row(shared, window, beyond[rival][1], EXPLAINED if prima_facie else UNCLEAR))
+    inside = [_lag_scores(shared, [one for one in terms if one.variable != cause], [cause]) for cause in sorted(chosen)]
+    return Findings(rows, _lag_scores(shared, terms, rest), np.concatenate([np.zeros(0), *inside]))
+
+
+def _row(search: Search, window: Window, score: float, verdict: str | None) -> dict[str, Any]:
+    panel = search.panel
+    return {
+        "cause": panel.variables[window.variable].name,
+        "effect": panel.variables[search.effect].name,
+        "start": window.start,
+        "end": window.end,
+        "score": score,
+        "verdict": verdict,
+        "rare": panel.traits[window.variable].rare,
+        "tried": windows_tried(panel.grid.max_lag) * len(anchorings(panel, window.variable)),
+    }
+
+
+def _best_windows(search: Search, terms: list[Window]) -> dict[int, tuple[Window, float]]:
+    """Each rival's best coarse window, given the terms."""
+    coarse = search.coarse
+    scores = search.fit(terms).test(coarse)[0]
+    order = np.lexsort((-abs(scores), coarse.variable))
+    best = order[np.diff(coarse.variable[order], prepend=-1) > 0]
+    windows = map(Window, *(field[best].tolist() for field in coarse))
+    return {window.variable: (window, score) for window, score in zip(windows, scores[best].tolist(), strict=True)}
+
+
+def _lag_scores(search: Search, terms: list[Window], causes: list[int]) -> np.ndarray:
+    panel = search.panel
+    causes = [cause for cause in causes if not panel.traits[cause].rare and not panel.traits[search.effect].rare]
+    lags = np.tile(np.arange(1, panel.grid.max_lag + 1), len(causes))
+    variable = np.repeat(np.array(causes, dtype=int), panel.grid.max_lag)
+    anchored = np.repeat(np.array([anchorings(panel, cause)[-1] for cause in causes], dtype=bool), panel.grid.max_lag)
+    return search.fit(terms).test(Window(variable, lags, lags, anchored))[0]

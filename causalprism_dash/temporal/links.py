@@ -1,0 +1,145 @@
+"""Test one window of one cause against the steps themselves, given the effect's other causes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from causalprism_dash.temporal.grid import PERIODS
+from causalprism_dash.temporal.products import Window, running_sum
+from causalprism_dash.temporal.search import Search
+from causalprism_dash.temporal.tails import best_hit_window, event_score, placement_score
+
+#: A touching window joins a stronger one if it has this share of its slope.
+LEAST_SHARE_TO_JOIN = 0.2
+
+
+@dataclass(frozen=True)
+class Link:
+    """``slope`` is alpha on the standardised scale, and ``periods`` holds it for each quarter of the time."""
+
+    window: Window
+    score: float
+    slope: float
+    error: float
+    periods: np.ndarray
+    changes: bool
+
+
+def join_windows(search: Search, terms: list[Window]) -> list[tuple[Window, list[Window]]]:
+    """The windows to report, each with the terms to hold fixed.
+
+    A cause's strongest window sets its direction. Windows in the other direction are mostly the echo of holding
+    the effect's own past fixed, so they stay in the model and are not reported.
+    """
+    fit = search.fit(terms)
+    slopes = dict(zip(fit.given, fit.weights(Window(search.effect, 0, 0)), strict=True))
+    joined = []
+    for cause in dict.fromkeys(term.variable for term in terms):
+        own = [term for term in terms if term.variable == cause]
+        lead = max(own, key=lambda term: abs(slopes[term]) * np.sqrt(term.end - term.start + 1))
+        first = min(own, key=lambda term: term.start)
+        # An echo comes second, and may be as strong as what it echoes.
+        lead = first if slopes[first] / slopes[lead] < -0.6 else lead
+        runs: list[list[Window]] = []
+        for term in sorted(term for term in own if slopes[term] / slopes[lead] >= LEAST_SHARE_TO_JOIN):
+            if runs and term.start <= runs[-1][-1].end + 1 + (term.end - runs[-1][0].start) // 8:
+                runs[-1].append(term)
+            else:
+                runs.append([term])
+        for run in runs:
+            window = Window(cause, run[0].start, run[-1].end, run[-1].anchored)
+            inside = [term for term in own if window.start <= term.start <= window.end]
+            joined.append((window, [term for term in terms if term not in inside]))
+    return joined
+
+
+def measure_link(search: Search, window: Window, others: list[Window], movable: bool = True) -> Link:
+    """What the window adds to the usual behaviour, which is the model of everything else."""
+    panel, rows = search.panel, search.products.rows
+    fit = search.fit(others + window.anchors)
+    unexplained = fit.residual(panel.values, Window(search.effect, 0, 0)) * rows
+    cause, effect = panel.traits[window.variable], panel.traits[search.effect]
+    hit_score = None
+    if effect.certain:
+        chances = _usual_chances(panel.observed[search.effect], unexplained * effect.scale, rows)
+        if cause.rare and fit.test(window)[1] > 0 and not window.anchored:
+            window, hit_score = _follow_occurrences(search, window, others, chances, movable)
+    exposure = fit.residual(panel.values, window) * rows
+    size, total = exposure @ exposure, exposure @ unexplained
+    if size < 1e-9 * search.products.count:
+        return Link(window, 0.0, 0.0, np.nan, np.full(PERIODS, np.nan), False)
+    left = unexplained - total / size * exposure
+    parts = (exposure * left) ** 2
+    slope, error = total / size, np.sqrt(parts.sum() * search.products.count / fit.freedom) / size
+    total = _without_level_bias(search, exposure, left, total, window) * np.sqrt(fit.freedom / search.products.count)
+    if hit_score is not None:
+        score = hit_score
+    elif effect.certain:
+        score = event_score(exposure[rows], chances[rows], total * effect.scale)
+    else:
+        noise = _noise_nearby(search, window, unexplained) if cause.rare else parts.sum() / size
+        excess = max(1, noise * search.products.count / (unexplained @ unexplained or 1))
+        score = placement_score(exposure[rows], unexplained[rows], total / np.sqrt(excess))
+    periods, changes = _by_period(search, exposure, left, slope)
+    return Link(window, score, slope, error, periods, changes and not cause.rare)
+
+
+def _usual_chances(happened: np.ndarray, unexplained: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The model's probability of the effect at each step. A linear model can reach 0, which no test should trust."""
+    rate = float(np.clip(happened[rows].mean(dtype=float), 1e-9, 1 - 1e-9))
+    return np.where(rows, np.clip(happened - unexplained, rate / 4, 1 - (1 - rate) / 4), 0)
+
+
+def _follow_occurrences(
+    search: Search, window: Window, others: list[Window], chances: np.ndarray, movable: bool
+) -> tuple[Window, float | None]:
+    """For a rare cause, count the occurrences that the effect follows at all: one that it follows twice is one."""
+    max_lag = search.panel.grid.max_lag
+    apart: list[int] = []
+    for step in np.flatnonzero(np.nan_to_num(search.panel.observed[window.variable])):
+        if not apart or step >= apart[-1] + max_lag:
+            apart.append(step)
+    after = np.array(apart)[:, None] + np.arange(max_lag + 1)
+    start, end = np.array([window.start]), np.array([window.end])
+    if movable and all(other.variable != window.variable for other in others):
+        # Narrow windows come first, so that they win ties.
+        start, end = (lags + 1 for lags in np.triu_indices(max_lag))
+        start, end = (lags[np.argsort(end - start, kind="stable")] for lags in (start, end))
+    hits = (search.panel.observed[search.effect][after] == 1) & search.products.rows[after]
+    best, score = best_hit_window(hits, chances[after], start, end)
+    return Window(window.variable, int(start[best]), int(end[best])), score
+
+
+def _noise_nearby(search: Search, window: Window, unexplained: np.ndarray) -> float:
+    """The effect's variance around a rare cause's windows: rare events may come in rough times."""
+    occurs, margin = np.nan_to_num(search.panel.observed[window.variable]) != 0, 2 * search.panel.grid.reach
+    around = (running_sum(occurs, -margin, margin) > 0) & (running_sum(occurs, -window.end - 1, 0) == 0)
+    nearby = unexplained[around & search.products.rows]
+    return float(np.mean(nearby**2)) if len(nearby) else 0.0
+
+
+def _without_level_bias(search: Search, exposure: np.ndarray, left: np.ndarray, total: float, window: Window) -> float:
+    """Removing a short series' level mixes its future into its past, so an effect seems to act on its own cause."""
+    panel = search.panel
+    share = max(panel.traits[one].removed.slow for one in (window.variable, search.effect)) / search.products.count
+    if share * panel.grid.reach < 1e-3:
+        return total
+    bias = -1.5 * share * (left @ running_sum(exposure, 1, window.end + panel.grid.reach))
+    return total - np.clip(bias, min(total, 0), max(total, 0))
+
+
+def _by_period(search: Search, exposure: np.ndarray, left: np.ndarray, slope: float) -> tuple[np.ndarray, bool]:
+    """The slope in each period, and whether the slopes differ both beyond chance and by enough to matter."""
+    period = search.panel.grid.periods
+    sizes, totals = np.bincount(period, exposure**2, PERIODS), np.bincount(period, exposure * left, PERIODS)
+    variances = np.bincount(period, (exposure * left) ** 2, PERIODS)
+    known = (sizes > 0.02 * sizes.sum()) & (variances > 0)
+    slopes = slope + np.divide(totals, sizes, out=np.full(PERIODS, np.nan), where=known)
+    if known.sum() < 2:
+        return slopes, False
+    precisions = sizes[known] ** 2 / variances[known]
+    spread = precisions @ (slopes[known] - np.average(slopes[known], weights=precisions)) ** 2
+    return slopes, bool(chdtrc(known.sum() - 1, spread) < 0.005 and np.ptp(slopes[known]) > abs(slope) / 2)
