@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import re
 from dataclasses import replace
 from typing import NamedTuple, NoReturn
@@ -14,7 +15,7 @@ from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.rules.conditions import Among, Bound, Condition, Interval, Value
 from causalprism_dash.rules.spelling import KEYWORDS, WORD
 
-MOST_CHARACTERS = 100_000
+MOST_CHARACTERS = int(os.environ.get("CAUSALPRISM_MAX_RULE_LENGTH") or 100_000)
 MOST_BRACKETS = 20
 
 TOKEN = re.compile(
