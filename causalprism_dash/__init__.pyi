@@ -1,6 +1,8 @@
 from .callbacks.registration import register as register
+from .components.case_table_builder import CaseTableBuilder as CaseTableBuilder
 from .components.covariate_projection import CovariateProjection as CovariateProjection
 from .components.effect_validation import EffectValidation as EffectValidation
+from .components.policy_explorer import PolicyExplorer as PolicyExplorer
 from .components.role_picker import RolePicker as RolePicker
 from .components.subgroup_ranking import SubgroupRanking as SubgroupRanking
 from .data.examples import example as example
@@ -30,7 +32,10 @@ from .study import Study as Study
 from .subgroups.objectives import maximize as maximize
 from .subgroups.objectives import minimize as minimize
 from .subgroups.result import Subgroups as Subgroups
-from .workspace.quotas import Quotas as Quotas
-from .workspace.workspace import Workspace as Workspace
 from .temporal.find import find_temporal_causes as find_temporal_causes
 from .temporal.result import Causes as Causes
+from .workspace.archive import load as load
+from .workspace.archive import save as save
+from .workspace.cluster import Cluster as Cluster
+from .workspace.quotas import Quotas as Quotas
+from .workspace.workspace import Workspace as Workspace

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import flask
 from dash import Dash, Input, Output, dcc, html
 
 from causalprism_dash.app.page import all_pages
+from causalprism_dash.app.reader import add_reader
 from causalprism_dash.callbacks.assets import asset_url
 from causalprism_dash.callbacks.registration import register
 from causalprism_dash.callbacks.wiring import action
@@ -15,7 +17,7 @@ from causalprism_dash.components.view import View
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.workspace import datasets
 from causalprism_dash.workspace.desk import Desk
-from causalprism_dash.workspace.visitor import current_desk, current_workspace
+from causalprism_dash.workspace.visitor import current_desk
 from causalprism_dash.workspace.workspace import Workspace
 
 INDEX = """<!DOCTYPE html>
@@ -25,16 +27,22 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def dashboard(workspace: Workspace, prefix: str = "/") -> Dash:
+def dashboard(workspace: Workspace, prefix: str = "/", server: flask.Flask | bool = True) -> Dash:
     """The whole dashboard as a Dash app, served under ``prefix``."""
-    app = Dash(__name__, title="CausalPrism", update_title="", url_base_pathname=prefix, include_assets_files=False)
-    app.index_string = INDEX.replace("ICON", asset_url(app, "app/icon.svg"))
+    app = _dash_app(server, prefix)
     tabs = [{"name": name, "label": page.label} for name, page in all_pages().items()]
     parts = [View("header", settings={"tabs": tabs}), html.Main(pieces.loading(), id="cp-page"), dcc.Store("cp-route")]
     app.layout = html.Div(parts, className="cp cp-app")
     app.callback(Output("cp-page", "children"), Input("cp-route", "data"), prevent_initial_call=True)(show)
     register(app, workspace)
+    add_reader(_dash_app(app.server, f"{prefix}shared/"), workspace)
     return app
+
+
+def _dash_app(server: flask.Flask | bool, prefix: str) -> Dash:
+    index = INDEX.replace("ICON", asset_url(prefix, "app/icon.svg"))
+    options: dict[str, Any] = {"title": "CausalPrism", "update_title": "", "include_assets_files": False}
+    return Dash(__name__, server, url_base_pathname=prefix, index_string=index, **options)
 
 
 def show(route: dict[str, Any]) -> Any:
@@ -57,8 +65,11 @@ def show(route: dict[str, Any]) -> Any:
 
 @action
 def header(desk: Desk, visit: object = None) -> dict[str, Any]:
-    user = desk.owner if current_workspace().identity else None
-    return {"user": user, "datasets": [{"id": one.id, "name": one.name} for one in datasets.listed(desk)]}
+    return {
+        "user": flask.g.user.name if "user" in flask.g else desk.owner,
+        "sign_out": "sign_out" in flask.current_app.view_functions and flask.url_for("sign_out"),
+        "datasets": [{"id": one.id, "name": one.name} for one in datasets.listed(desk)],
+    }
 
 
 @action

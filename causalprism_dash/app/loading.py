@@ -6,15 +6,23 @@ from pathlib import Path
 from typing import Any
 
 import causalprism_dash as cp
+from causalprism_dash.app.page import all_pages, page_for
 from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.data.examples import EXAMPLES
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.data.options import AmbiguousFile
+from causalprism_dash.errors import CausalPrismError, require_choice
 from causalprism_dash.work import Work
-from causalprism_dash.workspace import datasets
+from causalprism_dash.workspace import datasets, transfer
+from causalprism_dash.workspace.archive import SUFFIX, is_archive
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.kinds import title_of
+from causalprism_dash.workspace.store import StoredFile
 
 LOG_SUFFIXES = (".xes", ".xes.gz")
+READING_OPTIONS = ("kinds", "missing", "decimal", "day_first", "sheet", "header", "separator", "encoding")
+#: The setting that holds an upload which waits for the user's answer on how to read it.
+DOUBT = "doubt about an upload"
 
 
 @action
@@ -32,32 +40,84 @@ def open_example(desk: Desk, name: str) -> str:
 
 
 @job
-def open_file(desk: Desk, work: Work, file: str) -> str:
-    """Put an uploaded file in use, and return its data set's id."""
-    stored = desk.load(file, "file")
-    known = next((dataset for dataset in datasets.listed(desk) if dataset.file == file), None)
-    if known or stored.name.lower().endswith(LOG_SUFFIXES):
-        return datasets.use(desk, known or Dataset(stored.name, file=file, question="policy")).id
+def open_file(desk: Desk, work: Work, file: str, reading: dict[str, Any] | None = None) -> str:
+    """Put an uploaded file in use, and return the page to show next."""
+    stored, reading, earlier = desk.load(file, "file"), reading or {}, desk.recall(DOUBT)
+    if earlier is not None:
+        desk.remember(DOUBT, None)
+        datasets.release(desk, {earlier["file"]} - {file})
     try:
-        return datasets.use(desk, Dataset(stored.name, read(desk, work, file, {}), file)).id
+        page = _open(desk, work, file, stored, reading)
+    except AmbiguousFile as doubt:
+        choices = {label: _merged(reading, options) for label, options in doubt.choices.items()}
+        desk.remember(DOUBT, {"file": file, "name": stored.name, "text": str(doubt), "choices": choices})
+        return "data"
     except CausalPrismError:
-        desk.drop(file)
+        datasets.release(desk, {file})
         raise
+    datasets.release(desk, {file})
+    return page
 
 
-def open_path(desk: Desk, path: Path) -> Dataset:
-    """Put a file of this machine in use."""
+def open_path(desk: Desk, path: Path) -> str:
+    """Put a file of this machine in use, and return the page to show."""
     try:
+        desk.quotas.require_upload(path.stat().st_size)
         with path.open("rb") as stream:
             file = desk.keep_file(path.name, stream)
     except OSError as error:
         raise CausalPrismError(f'"{path}" cannot be opened: {error.strerror}.') from error
-    return datasets.find(desk, open_file(desk, Work(), file))
+    return open_file(desk, Work(), file)
 
 
 def read(desk: Desk, work: Work, file: str, reading: dict[str, Any]) -> str:
     """Read an uploaded file as a table, and return the table's handle."""
+    for option in reading:
+        require_choice("An option for reading", option, READING_OPTIONS)
     work.step(0.1, "Reading the file")
     table = cp.read_table(desk.load(file, "file").path, **reading, limits=desk.quotas.table_limits)
     work.step(0.7, "Saving the table")
     return desk.keep(table)
+
+
+def table_under(desk: Desk, handle: str) -> str | None:
+    """The handle of the largest table that a result rests on."""
+    tables = [part for part in desk.store.with_parts([handle]) if desk.store.kind(part) == "table"]
+    return max(sorted(tables), key=lambda table: desk.store.size([table]), default=None)
+
+
+def _open(desk: Desk, work: Work, file: str, stored: StoredFile, reading: dict[str, Any]) -> str:
+    if stored.name.endswith(SUFFIX) or is_archive(stored.path):
+        work.step(0.2, "Importing")
+        listed, results = transfer.bring_in(desk, stored.path)
+        pages = [] if listed else [_adopt(desk, handle, stored.name) for handle in results]
+        return pages[0] if pages else "workspace"
+    dataset = next((dataset for dataset in datasets.listed(desk) if dataset.file == file), None)
+    if dataset is None and stored.name.lower().endswith(LOG_SUFFIXES):
+        dataset = Dataset(stored.name, file=file, question="policy")
+    datasets.use(desk, dataset or Dataset(stored.name, read(desk, work, file, reading), file, reading=reading))
+    return "data"
+
+
+def _adopt(desk: Desk, handle: str, name: str) -> str:
+    """Give a lone result, as from a notebook, a data set and a page. One with no table joins the data set in use."""
+    kind, table = desk.kind(handle), table_under(desk, handle)
+    page = page_for(kind)
+    dataset = datasets.current(desk)
+    if table is not None:
+        desk.admit(lambda _: [table])
+        held = next((one for one in datasets.listed(desk) if one.table == table), None)
+        dataset = datasets.use(desk, held or Dataset(name.removesuffix(SUFFIX), table, question=page))
+    elif dataset is None or page is None:
+        datasets.release(desk, {handle})
+        raise CausalPrismError(f'"{name}" holds no table. Load the data that it is about, and then open it again.')
+    if page is None:
+        datasets.release(desk, {handle})
+        return "data"
+    datasets.add_result(desk, dataset.id, all_pages()[page].opens[kind], handle, page, title_of(desk.load(handle)))
+    return page
+
+
+def _merged(reading: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    both = {name: reading[name] | options[name] for name in ("kinds", "missing") if name in reading and name in options}
+    return reading | options | both

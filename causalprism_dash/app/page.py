@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
 
@@ -32,12 +32,21 @@ class Page:
     needs: Literal["table", "data", "nothing"] = "table"
     #: Whether it answers a question about the data, so that the data page offers it.
     asks: bool = True
+    #: For each kind of saved result that it can open, the name under which ``layout`` looks in ``dataset.results``.
+    opens: dict[str, str] = field(default_factory=dict)
+    #: For each kind of result that it publishes by ``links.create``, the component that a link shows for its handle.
+    shares: dict[str, Callable[[str], Any]] = field(default_factory=dict)
 
 
 @cache
 def all_pages() -> dict[str, Page]:
     found = {module.__name__.rpartition(".")[2]: module.PAGE for module in modules_in(pages)}
     return dict(sorted(found.items(), key=lambda named: named[1].order))
+
+
+def page_for(kind: str) -> str | None:
+    """The page that opens results of this kind."""
+    return next((name for name, page in all_pages().items() if kind in page.opens), None)
 
 
 def keep_result(

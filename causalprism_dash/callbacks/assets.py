@@ -19,13 +19,14 @@ YEAR_SECONDS = 365 * 24 * 3600
 def register(app: Dash) -> None:
     route = f"{app.config.routes_pathname_prefix}_causalprism/assets"
     app.server.add_url_rule(f"{route}/<version>/<path:name>", route, asset)
+    prefix = app.config.requests_pathname_prefix
     # The other scripts load when a view needs them.
-    app.scripts.append_script({"external_url": asset_url(app, "entry.js"), "external_only": True})
-    app.css.append_css({"external_url": asset_url(app, "all.css"), "external_only": True})
+    app.scripts.append_script({"external_url": asset_url(prefix, "entry.js"), "external_only": True})
+    app.css.append_css({"external_url": asset_url(prefix, "all.css"), "external_only": True})
 
 
-def asset_url(app: Dash, name: str) -> str:
-    return f"{app.config.requests_pathname_prefix}_causalprism/assets/{_version()}/{name}"
+def asset_url(prefix: str, name: str) -> str:
+    return f"{prefix}_causalprism/assets/{_version()}/{name}"
 
 
 def asset(version: str, name: str) -> flask.Response:

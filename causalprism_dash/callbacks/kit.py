@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from causalprism_dash.callbacks.wiring import JOBS, action, look_up
+from causalprism_dash.callbacks.wiring import JOBS, action, look_up, shared_action
 from causalprism_dash.figures.glossary import glossary
 from causalprism_dash.figures.theme import TEMPLATE
 from causalprism_dash.workspace.desk import Desk
@@ -56,12 +56,12 @@ def remember(desk: Desk, key: str, value: object = None) -> None:
     desk.remember(f"view {key}", value)
 
 
-@action
+@shared_action
 def terms(desk: Desk) -> dict[str, str]:
     return glossary()
 
 
-@action
+@shared_action
 def plot_template(desk: Desk) -> dict[str, Any]:
     """The look for figures that a view builds in the browser."""
     return TEMPLATE

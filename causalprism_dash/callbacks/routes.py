@@ -17,10 +17,11 @@ from dash import Dash
 from werkzeug.exceptions import HTTPException
 
 from causalprism_dash.callbacks.kit import check_upload
-from causalprism_dash.callbacks.wiring import ACTIONS, Download, look_up
+from causalprism_dash.callbacks.wiring import ACTIONS, SHARED, Download, look_up
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.workspace.desk import Desk
 from causalprism_dash.workspace.jobs import UNEXPECTED
+from causalprism_dash.workspace.links import GuestDesk
 from causalprism_dash.workspace.quotas import MEGABYTE
 from causalprism_dash.workspace.visitor import BROWSER_HEADER, current_desk
 
@@ -41,7 +42,7 @@ def call(name: str) -> flask.Response:
         if (flask.request.content_length or 0) > MOST_REQUEST_MB * MEGABYTE:
             raise CausalPrismError(f"This request is larger than the limit of {MOST_REQUEST_MB} MB.")
         arguments = flask.request.get_json()
-        return look_up(ACTIONS, name, 1, arguments)(desk, **arguments)
+        return look_up(SHARED if isinstance(desk, GuestDesk) else ACTIONS, name, 1, arguments)(desk, **arguments)
 
     return _respond(run)
 

@@ -21,6 +21,8 @@ from causalprism_dash.workspace.jobs import name_of
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ACTIONS: dict[str, Callable[..., Any]] = {}
+#: Those actions that the holder of a link may call too.
+SHARED: dict[str, Callable[..., Any]] = {}
 JOBS: dict[str, Callable[..., Any]] = {}
 
 
@@ -36,6 +38,12 @@ def action(function: Function) -> Function:
     """Let views call ``function(desk, **arguments)``. It returns JSON, arrays, tables, figures or a ``Download``."""
     ACTIONS[name_of(function)] = function
     return function
+
+
+def shared_action(function: Function) -> Function:
+    """An action that the holder of a link may call too. It must change nothing, and give no rows unless allowed."""
+    SHARED[name_of(function)] = function
+    return action(function)
 
 
 def job(function: Function) -> Function:

@@ -39,10 +39,11 @@ class Cache:
                     self._values.popitem(last=False)
             return value
 
-    def key_of(self, value: object) -> Any:
-        """The key that holds this very object, or None."""
+    def key_where(self, wanted: Callable[[Any], bool]) -> Any:
+        """The key of the last used value that is wanted, or None."""
         with self._lock:
-            return next((key for key, (held, _) in self._values.items() if held is value), None)
+            entries = list(self._values.items())
+        return next((key for key, (held, _) in reversed(entries) if wanted(held)), None)
 
     def discard(self, unwanted: Callable[[Any], bool]) -> None:
         with self._lock:

@@ -23,13 +23,16 @@ from filelock import FileLock
 from causalprism_dash.errors import Cancelled, CausalPrismError
 from causalprism_dash.work import Work
 from causalprism_dash.workspace.desk import Desk, NotYours
+from causalprism_dash.workspace.executors import Parts
 from causalprism_dash.workspace.files import DISK_FULL, hashed, is_held, read_json, room_on_disk, write_json
+from causalprism_dash.workspace.stopping import run_stoppably
 from causalprism_dash.workspace.store import HANDLE
 
 SECONDS_BETWEEN_REPORTS = 0.2
 UNFINISHED = ("queued", "running")
 UNEXPECTED = "Something went wrong on the server. Its log has the details."
 INTERRUPTED = "The server stopped before this finished. Nothing that you saved is lost."
+DIED = "The process that ran this died, perhaps for lack of memory. Nothing that you saved is lost."
 OUT_OF_MEMORY = "The server ran out of memory. Try fewer rows or columns."
 WAITING = {"state": "queued", "share": 0, "message": "Waiting for a free worker"}
 
@@ -51,8 +54,12 @@ class Job:
         waiting = FileLock(job._folder / "waiting.lock", thread_local=False)
 
         def finish(future: Future[None]) -> None:
-            if not future.cancelled() and future.exception() is not None:
-                log.error("A job's worker failed.", exc_info=future.exception())
+            error = None if future.cancelled() or job.is_set() else future.exception()
+            if error is not None:
+                log.error("A job's worker failed.", exc_info=error)
+                job._end(
+                    state="failed", message=str(error) if isinstance(error, CausalPrismError) else DIED, retry=True
+                )
             waiting.release()
             job._tidy()
 
@@ -64,7 +71,7 @@ class Job:
             try:
                 job._write(**WAITING)
                 write_json(job._request_file, {"name": name_of(function), "slot": slot, "arguments": arguments})
-                executor.submit(job.run, function).add_done_callback(finish)
+                executor.submit(job.run, function, getattr(executor, "parts", Parts)).add_done_callback(finish)
             except BaseException:
                 waiting.release()
                 job.dismiss()
@@ -111,36 +118,28 @@ class Job:
         self._tidy()
 
     def is_set(self) -> bool:
-        """Whether the job was dismissed. Engines take the job itself as their ``cancel``."""
+        """Whether the job was dismissed."""
         return not self._request_file.exists()
 
-    def run(self, function: Callable[..., Any]) -> None:
+    def run(self, function: Callable[..., Any], parts: type[Parts]) -> None:
         """Do the job in this process, and record how it ended."""
+        if not self.desk.folder.exists():
+            raise CausalPrismError(f'A worker cannot see the workspace. Give every worker "{self.desk.path}".')
         started = time.monotonic()
         with FileLock(self._folder / "running.lock"):
-            ending = self._attempt(function)
-            try:
-                self._write(**ending)
-            except CausalPrismError:
-                # On a full disk nothing can be written, so the lack of a status has to say so.
-                (self._folder / "status.json").unlink(missing_ok=True)
+            ending = self._attempt(function, parts)
+            self._end(**ending)
         self._tidy()
         facts = {"job": name_of(function), "state": ending["state"], "seconds": round(time.monotonic() - started, 3)}
         log.info("job", extra={"facts": facts})
 
-    def _attempt(self, function: Callable[..., Any]) -> dict[str, Any]:
-        last_report = 0.0
-
-        def report(share: float, message: str) -> None:
-            nonlocal last_report
-            if time.monotonic() - last_report >= SECONDS_BETWEEN_REPORTS:
-                last_report = time.monotonic()
-                self._write(state="running", share=share, message=message)
-
-        work = Work(report, self)
+    def _attempt(self, function: Callable[..., Any], parts: type[Parts]) -> dict[str, Any]:
+        line = _Line(self)
+        work = Work(line.report, line, parts(line))
         try:
             work.step(0, "Starting")
-            return {"state": "done", "result": function(self.desk, work, **self.request()["arguments"])}
+            result = run_stoppably(line, function, self.desk, work, **self.request()["arguments"])
+            return {"state": "done", "result": result}
         except Cancelled:
             return {"state": "cancelled"}
         except CausalPrismError as error:
@@ -150,6 +149,15 @@ class Job:
         except Exception:
             log.exception("The job %s failed.", name_of(function))
             return {"state": "failed", "message": UNEXPECTED, "retry": True}
+        finally:
+            line.is_open = self.is_set()
+
+    def _end(self, **status: Any) -> None:
+        try:
+            self._write(**status)
+        except CausalPrismError:
+            # On a full disk nothing can be written, so the lack of a status has to say so.
+            (self._folder / "status.json").unlink(missing_ok=True)
 
     def _write(self, **status: Any) -> None:
         write_json(self._folder / "status.json", status)
@@ -166,6 +174,24 @@ class Job:
     @property
     def _request_file(self) -> Path:
         return self._folder / "request.json"
+
+
+@dataclass
+class _Line:
+    """How a running job reports, and hears of a cancel. It closes afterwards, since a result may keep hold of it."""
+
+    job: Job
+    is_open: bool = True
+    reported: tuple[float, str] = (0.0, "")
+
+    def is_set(self) -> bool:
+        return self.is_open and self.job.is_set()
+
+    def report(self, share: float, message: str) -> None:
+        moment, said = self.reported
+        if self.is_open and (said == "Starting" or time.monotonic() - moment >= SECONDS_BETWEEN_REPORTS):
+            self.reported = time.monotonic(), message
+            self.job._write(state="running", share=share, message=message)
 
 
 def name_of(function: Callable[..., Any]) -> str:

@@ -20,7 +20,6 @@ class Quotas:
     rows: int = 20_000_000
     columns: int = 5000
     cells: int = 500_000_000
-    rule_length: int = 20_000
     jobs_per_user: int = 6
     storage_mb: int = 20_000
     sign_in_attempts: int = 10

@@ -76,7 +76,7 @@ class Store:
 
     def put(self, result: object, draft: Path) -> str:
         """Keep a result, and return its handle."""
-        known = self._results.key_of(result)
+        known = self._results.key_where(lambda held: held is result or _same_table(held, result))
         if known is not None and self._pin(known, draft):
             return known
         kind = kind_of(result)
@@ -183,6 +183,15 @@ class Store:
 def store_at(path: Path) -> Store:
     """The process's one ``Store`` for a folder, so that requests and jobs share what is in memory."""
     return Store(path)
+
+
+def _same_table(one: object, other: object) -> bool:
+    """Results hold copies of their table, and comparing one is far quicker than writing it."""
+    if not isinstance(one, pd.DataFrame) or not isinstance(other, pd.DataFrame):
+        return False
+    return (
+        one.shape == other.shape and one.attrs == other.attrs and one.index.identical(other.index) and one.equals(other)
+    )
 
 
 def handle_of(folder: Path) -> str:

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.executors import JOBS_AT_ONCE
 from causalprism_dash.workspace.quotas import Quotas
 from causalprism_dash.workspace.store import store_at
 
-ONLY_OWNER = "local"
-JOBS_AT_ONCE = 2
+#: The owner where nobody signs in. No user can have this name.
+ONLY_OWNER = ""
 
 
 class NotSignedIn(CausalPrismError):
@@ -28,7 +29,7 @@ class Workspace:
         path: A folder, which every worker of the app must share. It is created if need be.
         identity: Called with no arguments during each request. It returns the signed-in user's name, or None to refuse
             the request. Without it, everyone who can open the app is the same user.
-        executor: Runs the jobs. The default is a pool of threads.
+        executor: Runs the jobs. The default is a pool of threads; ``cp.Cluster`` names a Dask cluster.
         quotas: How much each user may bring, keep and run.
     """
 
@@ -53,7 +54,9 @@ class Workspace:
 
     def desk(self, browser: str = "") -> Desk:
         """The present user's view of the store."""
-        owner = ONLY_OWNER if self.identity is None else self.identity()
+        if self.identity is None:
+            return self.desk_of()
+        owner = self.identity()
         if owner is None or owner is False or owner == "":
             raise NotSignedIn("Sign in to see this.")
         return self.desk_of(str(owner))

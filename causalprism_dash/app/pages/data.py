@@ -11,7 +11,7 @@ from causalprism_dash.app.page import Page, all_pages
 from causalprism_dash.callbacks.role_picker import column_profiles
 from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.components.view import View
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.data.table import with_kinds
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import datasets
 from causalprism_dash.workspace.datasets import Dataset
@@ -23,7 +23,9 @@ MOST_CELL_CHARACTERS = 60
 
 
 def layout(desk: Desk, dataset: Dataset | None) -> list[View]:
-    views = [View("data-sources", settings={"mostMegabytes": desk.quotas.upload_mb})]
+    views = [
+        View("data-sources", settings={"mostMegabytes": desk.quotas.upload_mb, "doubt": desk.recall(loading.DOUBT)})
+    ]
     if dataset is not None:
         questions = [
             {"name": name, "question": page.question}
@@ -47,11 +49,13 @@ def preview(desk: Desk, table: str, start: int = 0) -> dict[str, Any]:
 
 @job
 def read_again(desk: Desk, work: Work, dataset: str, kinds: dict[str, str], missing: dict[str, list[Any]]) -> None:
-    """Read a data set's file again with other column kinds or missing values. Saved analyses keep their own table."""
-    before, reading = datasets.find(desk, dataset), {"kinds": kinds, "missing": missing}
+    """Read a data set again with other column kinds or missing values. Saved analyses keep their own table."""
+    before = datasets.find(desk, dataset)
+    reading = before.reading | {"kinds": kinds, "missing": missing}
     if before.file is None:
-        raise CausalPrismError("This table was not read from a file, so its column kinds are fixed.")
-    table = loading.read(desk, work, before.file, reading)
+        table = desk.keep(with_kinds(desk.load(str(before.table), "table"), kinds=kinds, missing=missing))
+    else:
+        table = loading.read(desk, work, before.file, reading)
     if table != before.table:
         results = {name: None for name, handle in before.results.items() if handle in before.analyses}
         datasets.update(desk, dataset, table=table, reading=reading, results=results)

@@ -11,7 +11,7 @@ function browserId() {
   return (localStorage["causalprism browser"] ??= random());
 }
 
-const headers = () => ({ "X-CausalPrism-Browser": browserId() });
+const headers = () => ({ "X-CausalPrism-Browser": browserId(), "X-CausalPrism-Page": location.pathname });
 
 function unwrap(status, text) {
   if (!text.startsWith("{")) throw new Error(status === 401 ? SIGNED_OUT : `The server refused this (${status}).`);

@@ -27,7 +27,8 @@ function ColumnDialog({ column, reading, onApply, onClose }) {
 
 function Heading({ column, onEdit }) {
   const { name, kind, low, high, distinct, missing } = column;
-  const spread = low === undefined ? format.count(distinct, "value") : `${format.short(low)} to ${format.short(high)}`;
+  const range = [low, high].map((end) => (kind === "date" ? end : format.short(end))).join(" to ");
+  const spread = low === undefined ? format.count(distinct, "value") : range;
   const edit = { type: "button", onClick: onEdit, "aria-label": `${kind}: change how ${name} is read` };
   return h(
     "th",
@@ -78,7 +79,7 @@ export default function DataPreview({ dataset, questions }) {
       h(JobProgress, { job: reading }), h(Notes, { notes, title: "Notes on reading" }),
       preview.value && h(ColumnPager, { start, setStart, preview: preview.value })),
     !dataset.table && h(Empty, { title: "This is an event log", text: "Turn it into one row for each case on the policy page." }),
-    h(Await, { result: preview }, (value) => h(Rows, { preview: value, onEdit: dataset.file && !reading.running && setEditing })),
+    h(Await, { result: preview }, (value) => h(Rows, { preview: value, onEdit: !reading.running && setEditing })),
     editing && h(ColumnDialog, { column: editing, reading: dataset.reading, onApply, onClose: () => setEditing(null) }),
   );
 }

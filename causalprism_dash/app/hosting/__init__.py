@@ -1,0 +1,1 @@
+"""Hosting the dashboard: settings, sign-in, guards, logs and the servers."""

@@ -1,0 +1,74 @@
+"""Exporting a user's work to one file, and importing such a file."""
+
+from __future__ import annotations
+
+import secrets
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import IO, Any
+
+from causalprism_dash.workspace import datasets
+from causalprism_dash.workspace.archive import read_archive, refusing_damage, write_archive
+from causalprism_dash.workspace.datasets import Dataset
+from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.files import room_on_disk
+from causalprism_dash.workspace.links import LINK_KEY
+
+
+def export(desk: Desk, handles: set[str], listed: list[Dataset]) -> IO[bytes]:
+    """A temporary file that holds these results and data sets, with the edits saved on them. Links stay behind."""
+    for handle in handles:
+        desk.require(handle)
+    mentions = [*handles, *(dataset.id for dataset in listed)]
+    edits = {
+        key: value for key, value in desk.settings().items() if _is_edit(key) and any(one in key for one in mentions)
+    }
+    with room_on_disk():
+        file = tempfile.TemporaryFile(dir=desk.path)  # noqa: SIM115  The response closes it.
+        write_archive(file, desk.store, handles, datasets=list(map(asdict, listed)), settings=edits)
+    file.seek(0)
+    return file
+
+
+def bring_in(desk: Desk, path: Path) -> tuple[list[Dataset], list[str]]:
+    """Add an archive to the workspace, and change nothing that is there. Returns its data sets and its results."""
+    index: dict[str, Any] = {}
+
+    def put(draft: Path) -> list[str]:
+        index.update(read_archive(path, desk.store, draft, desk.quotas.table_limits))
+        with refusing_damage():
+            index["datasets"] = [_checked(Dataset(**one), index["results"]) for one in index.get("datasets", [])]
+            index["settings"] = {key: value for key, value in index.get("settings", {}).items() if _is_edit(key)}
+        return index["results"]
+
+    results = desk.admit(put)
+    for key, value in index["settings"].items():
+        if desk.recall(key) is None:
+            desk.remember(key, value)
+    return [_merge(desk, dataset) for dataset in reversed(index["datasets"])][::-1], results
+
+
+def _is_edit(key: str) -> bool:
+    return key != datasets.SETTING and not key.startswith(LINK_KEY)
+
+
+def _checked(dataset: Dataset, results: list[str]) -> Dataset:
+    analyses = {
+        handle: {name: str(entry[name]) for name in ("name", "page", "title")} | {"time": float(entry["time"])}
+        for handle, entry in dataset.analyses.items()
+    }
+    if not dataset.handles <= set(results) or not (dataset.table or dataset.file):
+        raise ValueError("A data set names a result that the archive lacks.")
+    dataset_id = dataset.id if dataset.id.isalnum() and len(dataset.id) == 16 else secrets.token_hex(8)
+    plain = {"name": str(dataset.name), "roles": dict(dataset.roles), "reading": dict(dataset.reading)}
+    return replace(dataset, id=dataset_id, analyses=analyses, **plain)  # type: ignore[arg-type]
+
+
+def _merge(desk: Desk, brought: Dataset) -> Dataset:
+    held = datasets.use(desk, brought)
+    if held.table != brought.table:
+        return datasets.update(desk, held.id, analyses=brought.analyses | held.analyses)
+    return datasets.update(
+        desk, held.id, results=brought.results | held.results, analyses=brought.analyses | held.analyses
+    )
