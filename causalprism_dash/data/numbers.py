@@ -66,7 +66,7 @@ def choose_mark(name: str, bare: pd.Series, in_file: set[str], separator: str) -
 
 def to_numbers(text: pd.Series, bare: pd.Series, mark: str) -> np.ndarray:
     """Floats, with NaN for what is no number. Percentages become shares, unless only some values have the sign."""
-    digits = bare.where(bare.str.fullmatch(SPELLINGS[mark]))
+    digits = bare.where(bare.str.fullmatch(SPELLINGS[mark].replace(r"\d", "[0-9]")))
     digits = digits.str.replace(f"{GAP}|[{',' if mark == '.' else '.'}]", "", regex=True).str.replace(",", ".")
     percent = text.str.endswith("%").to_numpy()
     values = digits.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)

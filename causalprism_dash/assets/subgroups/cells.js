@@ -1,0 +1,89 @@
+// What a row of the ranking draws in each kind of column.
+import { Badge, format, h } from "../kit/index.js";
+import { extent, scale } from "./axis.js";
+import { scoreOf } from "./ranking.js";
+import { RuleWords, sentence } from "./words.js";
+
+export const EFFECT_PLOT = 132;
+const percent = (share) => `${100 * share}%`;
+
+export function RuleCell({ row, rank, isCompared, children }) {
+  const words = h("span.cp-rule-words", { className: row.name && "cp-named" }, h(RuleWords, { row }));
+  const text = h("div", { title: sentence(row) }, row.name && h("strong.cp-clip", row.name), words);
+  const why = "Written after a look at the estimates, so confirm it on new data.";
+  const badge = row.exploratory && h(Badge, { tone: "warning", title: why }, "Exploratory");
+  return h("div.cp-rule", h("span.cp-rank", { className: isCompared && "cp-compared" }, rank), text, badge, children);
+}
+
+/** One scale for all rows, on which a few very wide intervals do not squeeze the others. */
+export function effectScale(rows, overall) {
+  const outer = (key, share) => {
+    const values = rows.map((row) => row.values[key]).filter(Number.isFinite);
+    return values.sort((a, b) => a - b)[Math.round(share * (values.length - 1))];
+  };
+  const ends = [0, overall.low, overall.high, outer("low", 0.03), outer("high", 0.97)];
+  return scale(extent([...ends, ...rows.map((row) => row.values.effect)]), [5, EFFECT_PLOT - 5]);
+}
+
+export function intervalText({ low, high }, yesNo) {
+  const end = (value) => format.effect(value, yesNo).replace(" pts", "").replace("+", "");
+  return `${end(low)} to ${end(high)}`;
+}
+
+/** "good" or "bad" for a subgroup that differs from the other rows. */
+export const toneOf = (row, result) =>
+  row.differs && (row.values.effect > result.overall.effect === (result.better === "higher") ? "good" : "bad");
+
+export function EffectCell({ row, result, x }) {
+  const { effect, low, high } = row.values;
+  if (effect == null) return h("span.cp-muted", "Too few rows for an estimate");
+  const [tone, overall] = [toneOf(row, result), result.overall.effect];
+  const plot = h(
+    "svg",
+    { width: EFFECT_PLOT, height: 43, "aria-hidden": true, className: tone ? `cp-${tone} cp-differs` : undefined },
+    h("path.cp-zero", { d: `M${x(0)} 0V43` }),
+    h("path.cp-overall", { d: `M${x(overall)} 0V43` }),
+    h("path.cp-whisker", { d: `M${x(low)} 22H${x(high)}` }),
+    h("circle", { cx: x(effect), cy: 22, r: 4 }),
+  );
+  const numbers = h("div", h("strong", format.effect(effect, result.yesNo)), h("span", intervalText(row.values, result.yesNo)));
+  const verdict = tone
+    ? h(Badge, { tone, title: "Clearly differs from the other rows" }, effect > overall ? "Higher" : "Lower")
+    : h("span.cp-hint", { title: "No clear difference from the other rows" }, "Unclear");
+  return h("div.cp-effect", numbers, plot, verdict);
+}
+
+/** A bar from zero. Where less is better it hangs from the right, so that the gap on its left is the merit. */
+export function MetricCell({ row, metric }) {
+  const value = row.values[metric.key];
+  const x = scale([Math.min(0, metric.low), Math.max(0, metric.high)], [0, 1]);
+  const [from, to] = [x(0), x(value ?? 0)].sort((a, b) => a - b);
+  const style = { [metric.inverted ? "right" : "left"]: percent(from), width: percent(to - from), background: metric.colour };
+  return h("div.cp-metric", h("span", metric.text(value)), h("span.cp-track", h("i", { style })));
+}
+
+export function ScoreCell({ row, parts }) {
+  const piece = ({ key, label, colour, share, merit }) => {
+    const size = share * merit(row.values[key]);
+    return h("i", { key, title: `${label}: ${Math.round(100 * size)}`, style: { width: percent(size), background: colour } });
+  };
+  return h("div.cp-score", h("strong", Math.round(100 * scoreOf(row, parts))), h("span", parts.map(piece)));
+}
+
+export function ConditionCell({ row, column, folded }) {
+  const parts = row.parts.filter((part) => part.column === column.name);
+  if (!parts.length) return null;
+  const label = sentence({ parts });
+  const props = { role: "img", "aria-label": label, title: label };
+  if (folded) return h("div.cp-condition.cp-folded", props, h("i.cp-on"));
+  const missing = parts.every((part) => part.missing) && h("b");
+  if (column.levels) {
+    const covered = (place) => parts.every((part) => part.mark[place]);
+    const circle = (_, place) => h("span", { key: place }, h("i", { className: covered(place) ? "cp-on" : undefined }));
+    return h("div.cp-condition", props, column.levels.map(circle), column.more && h("span", "…"), missing);
+  }
+  const from = Math.max(...parts.map((part) => part.mark[0]));
+  const to = Math.min(...parts.map((part) => part.mark[1]));
+  const bar = to >= from && h("i", { style: { left: `min(${percent(from)}, 100% - 4px)`, width: percent(to - from) } });
+  return h("div.cp-condition", props, h("span.cp-track", bar), missing);
+}

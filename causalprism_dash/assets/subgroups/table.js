@@ -1,0 +1,122 @@
+// The ranking's table: one row for each subgroup.
+import { Empty, h, Help, Menu, useEffect, useMemo, useRef } from "../kit/index.js";
+import { clamp } from "./axis.js";
+import { ConditionCell, EffectCell, effectScale, MetricCell, RuleCell, ScoreCell } from "./cells.js";
+import { CovariateHeader, EffectHint, MetricHeader } from "./headers.js";
+import { SCORE } from "./ranking.js";
+import { placeAfter, useWindow } from "./windowing.js";
+
+const ROW_HEIGHT = 44;
+const WIDTHS = { effect: 312, score: 150, metric: 122, narrowMetric: 96, folded: 26, expanded: 220 };
+
+function covariateWidth(column) {
+  const levels = column.levels ? 20 + 16 * (column.levels.length + column.more) : 0;
+  return Math.max(levels, column.date ? 120 : 0, clamp(30 + 6.4 * column.name.length, 96, 140));
+}
+
+/** Each column after the rule's: { key, width, head, cell(row) }. */
+function tableColumns({ result, columns, metrics, parts, x, arrangement, arrange, onFilter }) {
+  const header = (metric, hint) => h(MetricHeader, { key: metric.key, metric, arrangement, arrange, onFilter }, hint);
+  const score = parts.length > 0 && {
+    width: WIDTHS.score,
+    head: header({ key: SCORE, label: "Score", term: "score" }, h("span", "0 to 100")),
+    cell: (row) => h(ScoreCell, { row, parts }),
+  };
+  const ofMetric = (metric) =>
+    metric.key === "effect"
+      ? {
+          width: WIDTHS.effect,
+          head: header(metric, h(EffectHint, { result, inverted: metric.inverted })),
+          cell: (row) => h(EffectCell, { row, result, x }),
+        }
+      : {
+          width: metric.label.length > 8 || metric.inverted ? WIDTHS.metric : WIDTHS.narrowMetric,
+          head: header(metric),
+          cell: (row) => h(MetricCell, { row, metric }),
+        };
+  const ofCovariate = (column, place) => {
+    const [folded, expanded] = [arrangement.folded, arrangement.expanded].map((names) => names.includes(column.name));
+    const wide = Math.max(WIDTHS.expanded, 56 * (column.levels?.length ?? 0));
+    return {
+      width: folded ? WIDTHS.folded : expanded ? wide : covariateWidth(column) + (place ? 0 : 20),
+      className: place ? "cp-covariate" : "cp-covariate cp-first",
+      head: h(CovariateHeader, { key: `of ${column.name}`, column, folded, expanded, arrange, isFirst: !place }),
+      cell: (row) => h(ConditionCell, { row, column, folded }),
+    };
+  };
+  return [score, ...metrics.filter((metric) => !metric.hidden).map(ofMetric), ...columns.map(ofCovariate)].filter(Boolean);
+}
+
+export function RankingTable({ rows, allRows, selection, commands, empty, ...rest }) {
+  const view = useWindow(rows, ROW_HEIGHT);
+  const x = useMemo(() => effectScale(allRows, rest.result.overall), [allRows]);
+  const columns = tableColumns({ ...rest, x });
+  const selected = rows.findIndex((row) => row.rule === selection.rule);
+  const movedByKey = useRef(false);
+  useEffect(() => view.reveal(selected), [selection.rule, selected < 0]);
+  useEffect(() => view.reveal(0), [JSON.stringify(rest.arrangement.sort)]);
+  useEffect(() => {
+    const row = movedByKey.current && view.element.current.querySelector("tr[aria-selected=true]");
+    if (!row) return;
+    row.focus({ preventScroll: true });
+    movedByKey.current = false;
+  });
+
+  const onKeyDown = (row, place) => (event) => {
+    if (event.target !== event.currentTarget) return;
+    const next = placeAfter(event.key, place, rows.length);
+    const pick = () => selection[event.shiftKey ? "compare" : "select"](row.rule);
+    const command = { Enter: pick, " ": pick, F2: () => commands.edit(row), Delete: () => commands.remove(row) }[event.key];
+    if (next === undefined && !command) return;
+    event.preventDefault();
+    movedByKey.current = event.key === "Delete" || (next !== undefined && next !== selected);
+    if (command) command();
+    else selection.select(rows[next].rule);
+  };
+  const tabStop = selected >= view.first && selected <= view.last ? selected : view.first;
+  const drawRow = (row, place) => {
+    const isCompared = row.rule === selection.other;
+    const compare = () => selection.compare(isCompared ? null : row.rule);
+    const items = [
+      { label: "Edit or rename", icon: "edit", onSelect: () => commands.edit(row) },
+      { label: isCompared ? "Stop comparing" : "Compare with the selected", icon: "link", disabled: place === selected, onSelect: compare },
+      { label: "Remove", icon: "remove", onSelect: () => commands.remove(row) },
+    ];
+    const tabIndex = place === tabStop ? 0 : -1;
+    const menu = h(Menu, { label: `Actions for subgroup ${place + 1}`, icon: "more", iconOnly: true, quiet: true, small: true, tabIndex, items });
+    return h(
+      "tr",
+      {
+        key: row.rule,
+        tabIndex,
+        "data-rule": row.rule,
+        "aria-rowindex": place + 2,
+        "aria-selected": place === selected,
+        onClick: (event) => (event.shiftKey || event.ctrlKey || event.metaKey ? compare() : selection.select(row.rule)),
+        onDoubleClick: () => commands.edit(row),
+        onKeyDown: onKeyDown(row, place),
+      },
+      h("td", h(RuleCell, { row, rank: place + 1, isCompared }, menu)),
+      columns.map(({ className, cell }, key) => h("td", { key, className }, cell(row))),
+      h("td"),
+    );
+  };
+
+  const others = columns.reduce((sum, column) => sum + column.width, 0);
+  const ruleWidth = clamp(view.size.width - others, clamp(0.29 * view.size.width, 250, 420), 620);
+  const widths = [ruleWidth, ...columns.map((column) => column.width), undefined];
+  const hint = h("div.cp-subheading", h("span.cp-clip", rest.arrangement.sort ? "Sorted by your choice" : "Best first"), h(Help, { term: "subgroup" }));
+  const head = h("tr", h("th", { scope: "col" }, h("div.cp-heading", "Subgroup"), hint), columns.map((column) => column.head), h("td"));
+  return h(
+    "div.cp-scroll.cp-ranking-table",
+    view.frame,
+    h(
+      "table",
+      { role: "grid", "aria-label": "Subgroups", "aria-rowcount": rows.length + 1, style: { minWidth: ruleWidth + others } },
+      h("colgroup", widths.map((width, key) => h("col", { key, style: { width } }))),
+      h("thead", head),
+      h("tbody", view.rows(drawRow)),
+    ),
+    !rows.length && h(Empty, empty),
+  );
+}
