@@ -180,7 +180,7 @@ class Study:
         rules: Iterable[Rule | str] = (),
         search: Search | None = None,
         estimator: Method = "dr",
-        holdout: float = 0.5,
+        holdout: float = 1 / 3,
         progress: Progress | None = None,
         cancel: Cancel | None = None,
         executor: Executor | None = None,

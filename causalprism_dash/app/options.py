@@ -113,7 +113,7 @@ class SearchOptions:
     maximize: Annotated[list[str] | None, _column("Trade the effect off against a high mean of this.")] = None
     search: Annotated[str, Option(metavar="histogram|nsga2", help="How to search.")] = "histogram"
     estimator: Annotated[str, Option(metavar="dr|ipw", help="Doubly robust, or weights alone.")] = "dr"
-    holdout: Annotated[float, Option(help="The share of the rows kept from the search.")] = 0.5
+    holdout: Annotated[float, Option(help="The share of the rows kept from the search.", show_default="1/3")] = 1 / 3
 
     def mine(self, study: "cp.Study") -> "cp.Subgroups":
         options = dict(vars(self))

@@ -11,6 +11,8 @@ from causalprism_dash.data.kinds import as_yes_no, column_kind, yes_or_no
 from causalprism_dash.rules.conditions import EPOCH, Among, Bound, Condition, Interval, Value, as_number, as_numbers
 
 RANGES = 32
+#: The outermost ranges are cut again at these shares, since outcomes change most in the tails.
+TAILS = np.array([0.15, 0.45])
 MOST_LEVELS = 254
 ROWS_FOR_QUANTILES = 50_000
 #: How far a threshold may move from its quantile to become round, as a share of one range.
@@ -111,6 +113,12 @@ class Binned:
             line[:] = scheme.codes(column)
         return cls(bins, codes)
 
+    def explained(self, target: np.ndarray) -> np.ndarray:
+        """For each column, the share of the target's variance that lies between its bins."""
+        centred = target - target.mean()
+        between = (np.sum(np.bincount(codes, centred) ** 2 / np.bincount(codes).clip(1)) for codes in self.codes)
+        return np.fromiter(between, float) / (centred @ centred)
+
 
 def bins_of(column: pd.Series) -> Bins:
     """Ranges for numbers and dates with more than two values, and levels for anything else."""
@@ -129,8 +137,9 @@ def bins_of(column: pd.Series) -> Bins:
     if len(distinct) <= RANGES:
         lows = highs = distinct
     else:
-        marks = np.arange(1, RANGES)
-        lows, highs = (values[((marks + shift) / RANGES * len(values)).astype(int)] for shift in (-LEEWAY, LEEWAY))
+        marks = np.r_[TAILS, 1:RANGES, RANGES - TAILS]
+        leeway = LEEWAY * np.minimum(1, np.minimum(marks, RANGES - marks))
+        lows, highs = (values[((marks + shift) / RANGES * len(values)).astype(int)] for shift in (-leeway, leeway))
     # Any threshold from `lows` up to just short of `limits` will do.
     above = np.searchsorted(distinct, highs, side="right")
     lows, limits = lows[lows < distinct[-1:]], distinct[above.clip(max=len(distinct) - 1)][lows < distinct[-1:]]

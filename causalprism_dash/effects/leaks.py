@@ -45,21 +45,15 @@ def _giveaways(sample: Sample, target: np.ndarray, limit: float) -> list[str]:
     return [
         bins.column
         for bins, share in zip(sample.binned.bins, shares, strict=True)
-        if share > limit or (share > 0.05 and isinstance(bins, Ranges) and _follows(sample, bins.column, target, limit))
+        if share > limit or (isinstance(bins, Ranges) and _follows(sample, bins.column, target, limit))
     ]
 
 
 def _explained_by_bins(sample: Sample, target: np.ndarray) -> np.ndarray:
-    """For each covariate, the share of the target's variance that lies between its bins."""
+    """With nearly a bin for each row or cluster anything would seem explained, so such columns count for nothing."""
     units = len(sample) if sample.clusters is None else sample.clusters.max() + 1
-    centred = target - target.mean()
-    shares = np.zeros(len(sample.binned.bins))
-    for place, codes in enumerate(sample.binned.codes):
-        counts = np.bincount(codes)
-        # With nearly a bin for each row or cluster, anything would seem explained.
-        if np.count_nonzero(counts) <= max(units / 4, 2):
-            shares[place] = np.sum(np.bincount(codes, centred) ** 2 / counts.clip(1)) / np.sum(centred**2)
-    return shares
+    sizes = np.array([bins.size - 2 for bins in sample.binned.bins])
+    return sample.binned.explained(target) * (sizes <= max(units / 4, 2))
 
 
 def _follows(sample: Sample, name: str, target: np.ndarray, limit: float) -> bool:

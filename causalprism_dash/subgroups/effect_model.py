@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,130 +19,131 @@ from scipy.special import expit, logsumexp
 from causalprism_dash.effects.learners import additive
 from causalprism_dash.effects.sample import Sample
 from causalprism_dash.effects.scores import Scores
+from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.beam import Beam
 from causalprism_dash.subgroups.space import Candidate, Children, Space
 from causalprism_dash.work import Work
 
 MOST_PARTS = 6
+BEAM_WIDTH = 18
 RULES_PER_BOX = 150
 #: The spread that a box's effect is expected to have, as a share of one score's noise.
-BOX_SIZE = 0.5
-#: A part with no evidence still counts this much, so that the likeliest rules are listed and tested.
+BOX_SIZE = 0.4
+#: A first part with no evidence still counts this much, so that the likeliest rules are listed and tested.
 LEAST_BELIEF = 0.1
-ROWS_PER_BLOCK = 100_000
-
-
-class Part(NamedTuple):
-    """``values`` has one entry for each row of the sample, and ``uses`` says how much each column matters."""
-
-    values: np.ndarray
-    evidence: float
-    uses: Counter[str]
+#: Below this evidence the first part is a guess, and this many rival rules are worth a test on the held-out rows.
+SURE, RIVALS = 4.0, 12
 
 
 @dataclass(frozen=True, eq=False)
-class EffectModel:
-    """Each sample row's modelled effect, and how much each column has to do with it."""
+class Part:
+    """``values`` has an entry for each row of the sample, and ``uses`` says how much each column matters.
+
+    ``rivals`` holds the likeliest single rules with a higher effect (under 1) and with a lower one (under -1).
+    """
 
     values: np.ndarray
-    uses: Counter[str]
+    evidence: float = -math.inf
+    uses: Counter[str] = field(default_factory=Counter)
+    rivals: dict[int, list[Rule]] = field(default_factory=dict)
 
 
 def fit_effect_model(
     sample: Sample, scores: Scores, rows: np.ndarray, space: Space, max_length: int, work: Work
-) -> EffectModel:
+) -> Part:
     """Fit on ``rows``, which are the places in the sample of the rows of ``space``."""
     weights = _precisions(sample, scores, rows)
     values = np.full(len(sample), np.average(scores.values[rows], weights=weights))
-    uses: Counter[str] = Counter()
+    uses: Any = Counter()
+    rivals: dict[int, list[Rule]] = {}
+    evidence = 0.0
     gradual: _Gradual | None = _Gradual(sample, rows, weights)
     for number in range(MOST_PARTS):
         residuals = scores.values[rows] - values[rows]
-        residuals -= np.average(residuals, weights=weights)
         stage = work.part(number / MOST_PARTS, (number + 1) / MOST_PARTS)
-        parts = [_box(sample, space, residuals, weights, max_length, stage)]
-        parts += [gradual.fit(residuals)] if gradual else []
+        box = _box(sample, space, residuals, weights, max_length, stage)
+        parts = [box, gradual.fit(residuals)] if gradual else [box]
         best = max(parts, key=lambda part: part.evidence)
+        if not number and best.evidence < box.evidence + SURE and best.evidence < 2 * SURE:
+            rivals = box.rivals
         for part in [best] if best.evidence > 0 else parts:
             belief = max(expit(part.evidence), 0 if number else LEAST_BELIEF)
             values += belief * (part.values - np.average(part.values[rows], weights=weights))
             uses.update({column: belief * use for column, use in part.uses.items()})
         if best.evidence <= 0:
             break
-        gradual = gradual if best is parts[0] else None
-    return EffectModel(values, uses)
+        evidence += best.evidence
+        gradual = gradual if best is box else None
+    return Part(values, evidence, uses, rivals)
 
 
 def _precisions(sample: Sample, scores: Scores, rows: np.ndarray) -> np.ndarray:
     """How much each score can be trusted, averaging 1."""
-    noise: list[np.ndarray | float] = [1.0, 1.0]
+    weights = sample.weights[rows] * scores.propensity[rows] * (1 - scores.propensity[rows])
     if sample.yes_no:
-        # One risk for both arms, drawn towards the average, so that the weights know nothing of the effect.
+        # One risk for both arms, drawn towards the average, so that no row's weight runs away.
         risk = 0.4 * (scores.fitted_treated + scores.fitted_control)[rows].clip(0, 2) + 0.2 * sample.outcome.mean()
-        noise = [risk * (1 - risk)] * 2
-    weights = sample.weights[rows] / (noise[0] / scores.propensity[rows] + noise[1] / (1 - scores.propensity[rows]))
+        weights /= risk * (1 - risk)
     return weights / weights.mean()
 
 
 def _box(sample: Sample, space: Space, residuals: np.ndarray, weights: np.ndarray, max_length: int, work: Work) -> Part:
     noise, total = np.mean(weights * residuals**2), weights.sum()
-    if noise <= 1e-18 * sample.outcome.var():
-        return Part(np.zeros(len(sample)), -np.inf, Counter())
+
+    def information(inside: np.ndarray) -> np.ndarray:
+        return inside * (1 - inside / total) + BOX_SIZE**-2
 
     def log_chances(parent: Candidate, children: Children) -> np.ndarray:
         """The log of each rule's prior chance times its Bayes factor, for a higher effect and for a lower one."""
-        inside, pull = children.sums[2:]
-        information = inside * (1 - inside / total) + BOX_SIZE**-2
-        fit = pull * np.abs(pull) / (2 * noise * information)
+        known, pull = information(children.sums[2]), children.sums[3]
+        fit = pull * np.abs(pull) / (2 * noise * known)
         prior = math.lgamma(len(parent) + 2) - math.log(max_length) - space.costs[list(parent)].sum()
-        return np.array([fit, -fit]) + (
-            prior - space.costs[children.conditions] - np.log(information * BOX_SIZE**2) / 2
-        )
+        return np.array([fit, -fit]) + (prior - space.costs[children.conditions] - np.log(known * BOX_SIZE**2) / 2)
 
     beam = Beam(space, space.statistics(weights, weights * residuals), log_chances, max_length, work)
-    beam.grow(width=BEAM_WIDTH).polish(count=3, keep=40)
-    found = {
-        rule: beam.scores[sign][rule]
-        for sign in (0, 1)
-        for rule in beam.top(sign, RULES_PER_BOX)
-        if beam.scores[sign][rule] >= beam.scores[1 - sign].get(rule, -np.inf)
-    }
-    if not found:
-        return Part(np.zeros(len(sample)), -np.inf, Counter())
-    evidence = float(logsumexp(list(found.values())))
-    values, uses = np.zeros(len(sample)), Counter[str]()
+    if noise <= 1e-18 * sample.outcome.var() or not beam.grow(BEAM_WIDTH).polish(count=3, keep=40).scores:
+        return Part(np.zeros(len(sample)))
+    found = sorted((beam.scores[line][rule], rule) for line in (0, 1) for rule in beam.top(line, RULES_PER_BOX))
+    evidence = float(logsumexp([score for score, _ in found]))
+    values = np.zeros(len(sample))
+    uses: Any = Counter()
     lines = {bins.column: codes for bins, codes in zip(sample.binned.bins, sample.binned.codes, strict=True)}
     covers: dict[int, np.ndarray] = {}
-    for candidate in sorted(found, key=found.__getitem__, reverse=True)[:RULES_PER_BOX]:
-        chance = math.exp(found[candidate] - evidence)
-        if chance < 5e-4:
-            break
+    for score, candidate in found[-RULES_PER_BOX:]:
+        if (chance := math.exp(score - evidence)) < 5e-4:
+            continue
         rows = space.rows(candidate)
-        inside = weights[rows].sum()
-        size = chance * (weights[rows] @ residuals[rows]) / (inside * (1 - inside / total) + BOX_SIZE**-2)
+        size = chance * (weights[rows] @ residuals[rows]) / information(weights[rows].sum())
         for condition in candidate:
             column = space.bins[space.column_of[condition]].column
-            uses[column] += abs(size) * math.sqrt(inside / total)
+            uses[column] += abs(size) * math.sqrt(len(rows) / total)
             if condition not in covers:
                 covers[condition] = space.chosen(condition).take(lines[column])
         values += size * np.logical_and.reduce([covers[condition] for condition in candidate])
-    return Part(values, evidence, uses)
+    rivals = {sign: _rivals(beam, scores) for sign, scores in zip((1, -1), beam.scores, strict=True)}
+    return Part(values, evidence, uses, rivals)
 
 
-BEAM_WIDTH = 12
+def _rivals(beam: Beam, scores: dict[Candidate, float]) -> list[Rule]:
+    """The best few rules of each length. A long rule that is right scores no better than many short ones by luck."""
+    lengths = range(min(2, beam.max_length), beam.max_length + 1)
+    best = [beam.best(scores, RIVALS, length) for length in lengths]
+    in_turn = (rules[place] for place in range(RIVALS) for rules in best if place < len(rules))
+    return [beam.space.rule(candidate) for candidate in in_turn][:RIVALS]
 
 
 class _Gradual:
     """The additive part. Its features' products are the same for every fit."""
 
     def __init__(self, sample: Sample, rows: np.ndarray, weights: np.ndarray) -> None:
-        self.basis, self.rows, self.weights = additive.basis(sample.encoder, sample.covariates), rows, weights
+        self.basis, self.weights = additive.basis(sample.encoder, sample.covariates), weights
         self.lines = self.basis.lines.take(rows, axis=1)
         self.products = additive.cross_products(self.lines, np.zeros(len(rows)), weights, np.arange(len(rows)))
 
     def fit(self, residuals: np.ndarray) -> Part:
-        self.products[-1, :-1] = self.lines @ (self.weights * residuals).astype(np.float32)
-        self.products[-1, -1] = self.weights @ residuals**2
-        fit = additive.fit(self.products, self.basis.families, len(self.rows))
-        uses = pd.Series(fit.coefficients**2).groupby(self.basis.sources).sum() ** 0.5
-        return Part(fit.coefficients.astype(np.float32) @ self.basis.lines, fit.evidence, Counter(uses.to_dict()))
+        scale = residuals.std() or 1
+        self.products[-1, :-1] = self.lines @ (self.weights * residuals / scale).astype(np.float32)
+        self.products[-1, -1] = self.weights @ (residuals / scale) ** 2
+        coefficients, evidence = additive.fit(self.products, self.basis.families, len(residuals))
+        uses = scale * pd.Series(coefficients**2).groupby(self.basis.sources).sum() ** 0.5
+        return Part(scale * (coefficients.astype(np.float32) @ self.basis.lines), evidence, Counter(uses.to_dict()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,7 +18,6 @@ from causalprism_dash.subgroups import pareto, shortlist
 from causalprism_dash.subgroups.effect_model import fit_effect_model
 from causalprism_dash.subgroups.objectives import Scorer
 from causalprism_dash.subgroups.settings import Settings
-from causalprism_dash.subgroups.shortlist import Offer
 from causalprism_dash.subgroups.space import Space, joined
 from causalprism_dash.work import Work
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 #: More rows than this find no better rules, so the rest go to the estimates.
 MOST_SEARCH_ROWS = 100_000
+#: A model has no noise, so a sample of the rows and its strongest columns are enough to search it.
+MOST_MODEL_ROWS, MOST_MODEL_COLUMNS = 30_000, 12
 
 
 class Proposal(NamedTuple):
@@ -64,25 +66,17 @@ class Miner:
 
     @cached_property
     def space(self) -> Space | None:
-        """None where no condition can be made."""
-        sample, settings = self.study.sample, self.settings
-        names = self.study.covariates if settings.columns is None else settings.columns
+        """The conditions on the search rows, or None where none can be made."""
+        names = self.study.covariates if self.settings.columns is None else self.settings.columns
         require_columns(names, self.study.table.columns)
         if strangers := [name for name in names if name not in self.study.covariates]:
             raise CausalPrismError(f"Rules may use covariates only, and {listing(strangers)} is not one. Take it out.")
         if not names or not len(self.rows):
             return None
-        places = [place for place, name in enumerate(self.study.covariates) if name in names]
-        binned = Binned(
-            tuple(sample.binned.bins[place] for place in places), sample.binned.codes[np.ix_(places, self.rows)]
-        )
-        least = math.ceil(settings.min_coverage * len(self.rows) - 1e-9)
-        space = Space(
-            binned, sample.treated[self.rows], self.study.scores.values[self.rows], least, settings.min_per_arm
-        )
+        space = self._space(names, self.rows, self.study.scores.values, self.settings.min_per_arm)
         return space if len(space) else None
 
-    def front(self, work: Work) -> list[Offer]:
+    def front(self, work: Work) -> list[Rule]:
         """The Pareto front on the search rows, for each direction."""
         if self.space is None:
             return []
@@ -91,37 +85,56 @@ class Miner:
             from causalprism_dash.subgroups import nsga2
 
             search = nsga2.search_front
-        offers, signs = [], self.settings.signs
+        found, signs = [], self.settings.signs
         for number, sign in enumerate(signs):
             scorer = Scorer(self.settings.objectives, self.study.table, self.estimator, self.rows, sign)
             stage = work.part(number / len(signs), (number + 1) / len(signs))
-            offers += search(self.space, scorer, self.settings.max_length, self.study.roles.seed, stage)
-        return [Offer(self.space, candidate) for candidate in dict.fromkeys(offers)]
+            found += search(self.space, scorer, self.settings.max_length, self.study.roles.seed, stage)
+        return [self.space.rule(candidate) for candidate in dict.fromkeys(found)]
 
-    def propose(self, front: list[Offer], work: Work) -> Proposal:
-        """The shortlist: from the front, or by default from a search on a model of the effect."""
-        sample, scores, settings = self.study.sample, self.study.scores, self.settings
+    def propose(self, front: list[Rule], work: Work) -> Proposal:
+        """The shortlist: from the front, or by default from a search on a model of the effect.
+
+        The model is learnt on the search rows. It is then read off all rows' covariates, which say nothing of outcomes.
+        """
+        study, settings = self.study, self.settings
         if self.space is None:
-            return Proposal([], np.full(len(sample), self.study.effect().value))
-        if settings.estimator == "ipw":
-            effects = scores.fitted_treated - scores.fitted_control
-            guide = (self.estimator.terms[:, 0] - self.estimator.terms[:, 2]) / sample.weights
-        else:
-            model = fit_effect_model(sample, scores, self.rows, self.space, settings.max_length, work.part(0, 0.7))
-            effects = guide = model.values
-        weights = sample.weights[self.rows]
-        gains = guide[self.rows] - np.average(guide[self.rows], weights=weights)
+            return Proposal([], np.full(len(study.sample), study.effect().value))
+        model = fit_effect_model(
+            study.sample, study.scores, self.rows, self.space, settings.max_length, work.part(0, 0.7)
+        )
+        rows = np.union1d(self.rows, np.flatnonzero(self.estimator.usable))
+        least_per_arm = math.ceil(settings.min_per_arm / (settings.holdout or 1) * min(1, MOST_MODEL_ROWS / len(rows)))
+        if len(rows) > MOST_MODEL_ROWS:
+            rows = np.sort(np.random.default_rng([study.roles.seed, 5]).choice(rows, MOST_MODEL_ROWS, replace=False))
+        weights = study.sample.weights[rows]
+        gains = model.values[rows] - np.average(model.values[rows], weights=weights)
         gains /= np.abs(gains).max() or 1
+        names = sorted((bins.column for bins in self.space.bins), key=lambda name: -model.uses[name])[
+            :MOST_MODEL_COLUMNS
+        ]
+        space = self._space(names, rows, model.values, max(least_per_arm, 1))
         lists = []
         for sign in settings.signs:
-            offers = front
+            offers, rivals = front, []
             if not settings.lists_the_front:
-                offers = shortlist.propose(
-                    self.space, model, sign * gains, weights, settings.max_length, work.part(0.7, 1)
-                )
-            lists.append(shortlist.choose(offers, sign * gains, weights, settings.max_subgroups, self.allows))
+                offers = shortlist.propose(space, sign * gains, weights, settings.max_length, work.part(0.7, 1))
+                rivals = model.rivals.get(sign, [])
+            members = np.array([study.covered(rule)[rows] for rule in offers + rivals]).reshape(-1, len(rows))
+            chooser = shortlist.Chooser(offers + rivals, members, sign * gains, weights, self.allows)
+            chooser.by_merit(min(settings.max_subgroups, shortlist.ALWAYS_LISTED) if rivals else settings.max_subgroups)
+            chooser.in_order(range(len(offers), len(members)), settings.max_subgroups)
+            lists.append(chooser.chosen)
         in_turn = (rules[place] for place in range(settings.max_subgroups) for rules in lists if place < len(rules))
-        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], effects)
+        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], model.values)
+
+    def _space(self, names: Collection[str], rows: np.ndarray, guide: np.ndarray, least_per_arm: int) -> Space:
+        sample = self.study.sample
+        places = [place for place, name in enumerate(self.study.covariates) if name in names]
+        codes = np.array([sample.binned.codes[place].take(rows) for place in places])
+        least = math.ceil(self.settings.min_coverage * len(rows) - 1e-9)
+        binned = Binned(tuple(sample.binned.bins[place] for place in places), codes)
+        return Space(binned, sample.treated[rows], guide[rows], least, least_per_arm)
 
     def allows(self, rule: Rule) -> bool:
         """Whether a rule covers enough of the whole table, and enough held-out rows in each arm."""

@@ -177,13 +177,13 @@ def mine(study: Study, settings: Settings, work: Work) -> Subgroups:
     for rule in own:
         miner.estimator.tally(study.covered(rule))
     with one_blas_thread():
-        offers = miner.front(work.part(0, 0.4))
-        proposal = miner.propose(offers, work.part(0.4, 0.85))
+        found = list(filter(miner.allows, miner.front(work.part(0, 0.4))))
+        proposal = miner.propose(found, work.part(0.4, 0.85))
         rules = list(dict.fromkeys([*proposal.rules, *own]))
-        table = in_order(tabulate(miner, rules, [len(rules)] * len(rules), work.part(0.85, 0.87)), settings)
+        table = tabulate(miner, rules, [len(rules)] * len(rules), work.part(0.85, 0.87))
+        table = in_order(table, miner, rules, proposal.effects)
         rules = [rules[place] for place in table.index]
-        found = (space.rule(candidate) for space, candidate in offers)
-        everything = list(dict.fromkeys([*rules, *filter(miner.allows, found)]))
+        everything = list(dict.fromkeys([*rules, *found]))
         front = tabulate(miner, everything, [len(everything)] * len(everything), work.part(0.87, 1))
     work.step(1, "Done")
     return Subgroups(miner, table.reset_index(drop=True), front, tuple(rules), proposal.effects)

@@ -29,7 +29,7 @@ class Settings:
     rules: tuple[str, ...] = ()
     search: Search = "histogram"
     estimator: Method = "dr"
-    holdout: float = 0.5
+    holdout: float = 1 / 3
 
     def __post_init__(self) -> None:
         require_choice("direction", self.direction, ("higher", "lower", "both"))

@@ -2,52 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from causalprism_dash.rules.conditions import Interval
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.beam import Beam
-from causalprism_dash.subgroups.effect_model import EffectModel
 from causalprism_dash.subgroups.space import Candidate, Children, Space
 from causalprism_dash.work import Work
 
-#: A rule's merit is its gain in effect, times its share of the rows to a power. The last power ranks the list; the
-#: others lead the search there through wider rules, and put such rules on offer.
-POWERS = np.array([0.5, 0.35, 0.25, 0.1])
-#: What is left of a rule's merit after each condition, so that a condition has to earn its place.
-PER_CONDITION = 0.98
-MOST_COLUMNS = 12
+#: A rule's merit is its gain in effect, times its share of the rows to a power. The first power favours the wide rules
+#: that explain most, and the last one the sharp rules that gain most. The others lead the search from one to the other.
+POWERS = np.array([0.5, 0.35, 0.25, 0.04])
+#: What is left of a rule's merit after each limit in it, so that a limit has to earn its place.
+PER_LIMIT = 0.99
 PASSES = 3
-#: Two listed rules share at most this much of the rows that either covers.
-MOST_OVERLAP = 0.5
+#: Two listed rules share at most this much of the rows that either covers; more, if the later one is simpler.
+MOST_OVERLAP, MOST_OVERLAP_IF_SIMPLER = 0.5, 0.85
 #: What a row is still worth once a listed rule covers it.
 COVERED_WORTH = 0.4
 #: Past the first few, the list ends where merit falls below this share of the best.
-ALWAYS_LISTED, LEAST_MERIT = 5, 0.4
-MOST_ROWS = 30_000
+ALWAYS_LISTED, LEAST_MERIT = 6, 0.35
 
 
-class Offer(NamedTuple):
-    """A candidate, and the space whose conditions it numbers."""
-
-    space: Space
-    candidate: Candidate
-
-
-def propose(
-    space: Space, model: EffectModel, gains: np.ndarray, weights: np.ndarray, max_length: int, work: Work
-) -> list[Offer]:
+def propose(space: Space, gains: np.ndarray, weights: np.ndarray, max_length: int, work: Work) -> list[Rule]:
     """Rules with a high mean of ``gains``. Later passes discount the rows already found, to find other subgroups."""
-    ranked = sorted(range(len(space.bins)), key=lambda column: -model.uses[space.bins[column].column])
-    space = space.narrowed(sorted(ranked[:MOST_COLUMNS]))
     total = weights.sum()
 
     def merits(parent: Candidate, children: Children) -> np.ndarray:
         inside, gain = children.sums[2:]
-        parts = len(parent) + 1 + space.two_sided[list(parent)].sum() + space.two_sided[children.conditions]
-        return gain / inside * PER_CONDITION**parts * (inside / total) ** POWERS[:, None]
+        limits = len(parent) + 1 + space.two_sided[list(parent)].sum() + space.two_sided[children.conditions]
+        return gain / inside * PER_LIMIT**limits * (inside / total) ** POWERS[:, None]
 
     found: dict[Candidate, None] = {}
     gains = gains.copy()
@@ -56,44 +42,78 @@ def propose(
         beam = Beam(space, space.statistics(weights, weights * gains), merits, max_length, stage)
         beam.grow(width=3).polish(count=1 if number else 2, keep=10)
         for power, scores in enumerate(beam.scores):
-            found |= dict.fromkeys(beam.best(scores, 25) + beam.top(power, 25))
+            found |= dict.fromkeys(beam.best(scores, 15) + beam.top(power, 10))
         for best in beam.top(len(POWERS) - 1, 1) + beam.top(0, 1):
             rows = space.rows(best)
             gains[rows] = np.minimum(gains[rows], gains[rows] * COVERED_WORTH)
-    return [Offer(space, candidate) for candidate in found]
+    return [space.rule(candidate) for candidate in found]
 
 
-def choose(
-    offers: Iterable[Offer], gains: np.ndarray, weights: np.ndarray, most: int, allowed: Callable[[Rule], bool]
-) -> list[Rule]:
-    """Take the rule of most merit, discount its rows, and repeat. ``gains`` may be negative: such rules come last."""
-    offers = list(offers)
-    step = len(gains) // MOST_ROWS + 1
-    members = np.zeros((len(offers), len(gains[::step])), dtype=np.float32)
-    for line, (space, candidate) in zip(members, offers, strict=True):
-        rows = space.rows(candidate)
-        line[rows if step == 1 else rows[rows % step == 0] // step] = 1
-    weights = (weights[::step] / weights[::step].sum()).astype(np.float32)
-    gains = gains[::step].astype(np.float32)
-    parts = np.array([len(candidate) + space.two_sided[list(candidate)].sum() for space, candidate in offers])
-    shares, sizes = (members @ weights).clip(1e-9), members.sum(axis=1)
-    scale = PER_CONDITION**parts * shares ** (POWERS[-1] - 1)
-    open_ = np.ones(len(offers), dtype=bool)
-    merits = members @ (weights * gains) * scale
-    chosen: list[Rule] = []
-    least = -np.inf
-    while len(chosen) < most and open_.any():
-        best = int(np.where(open_, merits, -np.inf).argmax())
-        if chosen and merits[best] < (least if len(chosen) >= ALWAYS_LISTED else 0):
-            break
-        open_[best] = False
-        rule = offers[best].space.rule(offers[best].candidate)
-        if not allowed(rule):
-            continue
-        least = least if chosen else LEAST_MERIT * merits[best]
-        chosen.append(rule)
-        shared = members @ members[best]
-        open_ &= shared <= MOST_OVERLAP * (sizes + sizes[best] - shared)
-        gains = np.where((members[best] > 0) & (gains > 0), gains * COVERED_WORTH, gains)
-        merits = members @ (weights * gains) * scale
-    return chosen
+class Chooser:
+    """Picks among ``offers``. ``members`` marks the rows of each, and ``gains`` says how far each row beats the mean."""
+
+    def __init__(
+        self,
+        offers: Sequence[Rule],
+        members: np.ndarray,
+        gains: np.ndarray,
+        weights: np.ndarray,
+        allowed: Callable[[Rule], bool],
+    ) -> None:
+        self.offers, self.members, self.allowed = offers, members.astype(np.float32), allowed
+        self.weights, self.gains = (weights / weights.sum()).astype(np.float32), gains.astype(np.float32)
+        self.limits = _limits(offers)
+        self.shares, self.sizes = (self.members @ self.weights).clip(1e-9), self.members.sum(axis=1)
+        self.open = np.ones(len(offers), dtype=bool)
+        self.chosen: list[Rule] = []
+
+    def by_merit(self, most: int) -> None:
+        """The sharpest rule, the one that explains most, and then the sharpest of what those leave."""
+        widest = self._merits(POWERS[0])
+        best = self._take_best(self._merits(POWERS[-1]), -np.inf)
+        if best is not None and len(self.chosen) < most:
+            self._take_best(widest, max(0, 0.9 * widest.max()))
+        while best is not None and len(self.chosen) < most:
+            least = LEAST_MERIT * best if len(self.chosen) >= ALWAYS_LISTED else 0
+            if self._take_best(self._merits(POWERS[-1]), max(least, 0)) is None:
+                break
+
+    def in_order(self, places: range, most: int) -> None:
+        """These offers as they come, whatever their merit."""
+        for place in places:
+            if self.open[place] and len(self.chosen) < most:
+                self._take(place)
+
+    def _merits(self, power: float) -> np.ndarray:
+        return self.members @ (self.weights * self.gains) * PER_LIMIT**self.limits * self.shares ** (power - 1)
+
+    def _take_best(self, merits: np.ndarray, least: float) -> float | None:
+        for place in np.argsort(-merits, kind="stable").tolist():
+            if merits[place] <= least:
+                break
+            if self.open[place] and self._take(place):
+                return float(merits[place])
+        return None
+
+    def _take(self, place: int) -> bool:
+        self.open[place] = False
+        if not self.allowed(self.offers[place]):
+            return False
+        self.chosen.append(self.offers[place])
+        shared = self.members @ self.members[place]
+        most = np.where(self.limits < self.limits[place], MOST_OVERLAP_IF_SIMPLER, MOST_OVERLAP)
+        self.open &= shared <= most * (self.sizes + self.sizes[place] - shared)
+        self.gains[(self.members[place] > 0) & (self.gains > 0)] *= COVERED_WORTH
+        return True
+
+
+def preference(rules: Sequence[Rule], shares: np.ndarray) -> np.ndarray:
+    """What each rule's gain is multiplied by in the ranking: a little more for short rules, and for wide ones."""
+    return PER_LIMIT ** _limits(rules) * np.asarray(shares) ** POWERS[-1]
+
+
+def _limits(rules: Sequence[Rule]) -> np.ndarray:
+    """The number of conditions in each rule, where a range with two ends counts twice."""
+    ranges = ([part for part in rule.conditions if isinstance(part, Interval)] for rule in rules)
+    two_sided = [sum(part.low is not None and part.high is not None for part in parts) for parts in ranges]
+    return np.add([len(rule.conditions) for rule in rules], two_sided)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -26,7 +25,7 @@ TWO_SIDED_ODDS = 0.2
 
 
 class Menu(NamedTuple):
-    """One column's conditions: the codes that each covers, minus the log of its prior chance, and if it has two ends."""
+    """A column's conditions: the codes that each covers, minus the log of its prior chance, and if it is two-sided."""
 
     chosen: np.ndarray
     costs: np.ndarray
@@ -49,7 +48,7 @@ class Space:
     def __init__(
         self, binned: Binned, treated: np.ndarray, guide: np.ndarray, least_rows: int, least_per_arm: int
     ) -> None:
-        self.bins, self.codes, self.treated, self.guide = binned.bins, binned.codes, treated, guide
+        self.bins, self.codes, self.treated = binned.bins, binned.codes, treated
         self.least_rows, self.least_per_arm = least_rows, least_per_arm
         self.menus = [_menu(bins, codes, guide) for bins, codes in zip(self.bins, self.codes, strict=True)]
         counts = [len(menu.costs) for menu in self.menus]
@@ -61,11 +60,6 @@ class Space:
 
     def __len__(self) -> int:
         return len(self.column_of)
-
-    def narrowed(self, columns: Sequence[int]) -> Space:
-        """The same rows, with only some of the columns."""
-        binned = Binned(tuple(self.bins[column] for column in columns), self.codes[list(columns)])
-        return Space(binned, self.treated, self.guide, self.least_rows, self.least_per_arm)
 
     def chosen(self, condition: int) -> np.ndarray:
         column = self.column_of[condition]
@@ -166,10 +160,13 @@ def _range_menu(size: int, has_missing: bool) -> Menu:
         plain += [side | ~known for side in plain] + [known, ~known]
     step = math.ceil(len(cuts) / TWO_SIDED_CUTS) or 1
     ranges = [(codes > low) & (codes <= high) for low, high in combinations(cuts[step // 2 :: step], 2)]
-    chances = np.array([1.0] * len(plain) + [TWO_SIDED_ODDS * len(plain) / max(len(ranges), 1)] * len(ranges))
-    if has_missing:
-        chances[len(plain) - 2 : len(plain)] = max(len(cuts), 1) / 2
     chosen = np.array(plain + ranges, dtype=bool).reshape(-1, size)
+    # A real subgroup seldom turns on a condition that nearly every row meets, or nearly none.
+    shares = chosen.mean(axis=1)
+    chances = (4 * shares * (1 - shares)) ** 2
+    chances[len(plain) :] *= TWO_SIDED_ODDS * len(plain) / max(len(ranges), 1)
+    if has_missing:
+        chances[len(plain) - 2 : len(plain)] = max(len(cuts), 1) / 4
     return Menu(chosen, -np.log(chances / (chances.sum() or 1)), np.arange(len(chosen)) >= len(plain))
 
 

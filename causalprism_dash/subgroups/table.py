@@ -10,8 +10,8 @@ import pandas as pd
 
 from causalprism_dash.effects.estimator import TooFewRows
 from causalprism_dash.rules.rule import Rule
+from causalprism_dash.subgroups import shortlist
 from causalprism_dash.subgroups.mining import Miner
-from causalprism_dash.subgroups.settings import Settings
 from causalprism_dash.work import Work
 
 COLUMNS = {
@@ -27,6 +27,9 @@ COLUMNS = {
     "variance_treated": float,
     "variance_control": float,
 }
+#: A held-out effect within this many errors of the model's does not move a rule in the ranking.
+USUAL_SURPRISE = 2.0
+UNCONFIRMED_WORTH = 0.95
 
 
 def tabulate(miner: Miner, rules: Sequence[Rule], families: Sequence[int], work: Work) -> pd.DataFrame:
@@ -39,14 +42,24 @@ def tabulate(miner: Miner, rules: Sequence[Rule], families: Sequence[int], work:
     return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
 
 
-def in_order(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """Rules that the held-out rows bear out come first, and otherwise the search's order stays.
+def in_order(table: pd.DataFrame, miner: Miner, rules: Sequence[Rule], modelled: np.ndarray) -> pd.DataFrame:
+    """Best first. Sorting by the held-out effect would put the luckiest estimate on top, and so overstate it.
 
-    Sorting by the held-out effect would put the luckiest estimate on top, and so overstate it.
+    While no rule differs, the search's order stays. Otherwise rules are sorted by the effect in the search's model,
+    moved towards the held-out one as far as the model has proved wrong.
     """
-    if not settings.holdout and len(settings.signs) == 1:
-        return table.sort_values("effect", ascending=settings.signs[0] < 0, kind="stable")
-    return table.sort_values("differs", ascending=False, kind="stable")
+    settings, study, differs = miner.settings, miner.study, table["differs"].to_numpy()
+    if table.empty or (settings.holdout and not differs.any()):
+        return table
+    gains = table["effect"].to_numpy() - miner.estimator.estimate().value
+    if settings.holdout:
+        members = [study.covered(rule) for rule in rules]
+        expected = np.array([modelled[rows].mean() for rows in members]) - modelled[miner.rows].mean()
+        noise = np.array([miner.estimator.estimate(rows).se for rows in members]) ** 2 + 1e-300
+        surprises = np.abs(gains - expected) / np.sqrt(noise)
+        gains = expected + (gains - expected) * (1 - (USUAL_SURPRISE / surprises.clip(USUAL_SURPRISE)) ** 2)
+        gains *= shortlist.preference(rules, table["coverage"]) * np.where(differs, 1, UNCONFIRMED_WORTH)
+    return table.iloc[np.argsort(-np.max([sign * gains for sign in settings.signs], axis=0), kind="stable")]
 
 
 def _row(miner: Miner, rule: Rule, family: int) -> dict[str, Any]:

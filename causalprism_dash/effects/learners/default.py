@@ -13,6 +13,9 @@ from causalprism_dash.effects.learners import additive, trees
 from causalprism_dash.effects.sample import Sample
 from causalprism_dash.work import Work
 
+MOST_CURVED = 12
+#: A chi-square over a column's few dozen bins that chance does not reach.
+PLAINLY = 75
 MOST_ROUNDS = 25
 PATIENCE = 2
 #: A round must cut the held-out loss by this share to count as progress.
@@ -47,7 +50,7 @@ class DefaultLearners:
         sample, share = self.sample, self.sample.treated.mean()
         families = self._basis.families
         # How a feature changes the effect is a family of its own: usually far sparser than how it changes the outcome.
-        families = np.append(families, np.where(families == additive.FREE, additive.FREE, families + additive.BEND))
+        families = np.append(families, np.where(families == additive.FREE, additive.FREE, families + additive.CURVE))
         width = len(self._basis.lines)
         features = np.r_[:width, :width, width]
         by_arm = [np.r_[np.ones(width), np.full(width, arm - share), 1] for arm in (0, 1)]
@@ -84,7 +87,13 @@ class DefaultLearners:
 
     @cached_property
     def _basis(self) -> additive.Basis:
-        return additive.basis(self.sample.encoder, self.sample.covariates)
+        """Columns that plainly go with the outcome or the treatment get curves; the others are not worth the time."""
+        sample = self.sample
+        shares = np.maximum(*(sample.binned.explained(target) for target in (sample.outcome, sample.treated)))
+        strongest = [place for place in np.argsort(-shares)[:MOST_CURVED] if shares[place] * len(sample) > PLAINLY]
+        return additive.basis(
+            sample.encoder, sample.covariates, [sample.binned.bins[place].column for place in strongest]
+        )
 
     @cached_property
     def _weights(self) -> np.ndarray:
