@@ -8,13 +8,13 @@ import numpy as np
 from scipy.special import chdtrc
 
 from causalprism_dash.temporal.grid import Grid
-from causalprism_dash.temporal.seasons import remove_seasons
+from causalprism_dash.temporal.seasons import means_differ, remove_own_waves, remove_seasons, subtract_means
 
 TREND_DEGREE = 3
+MOST_JUMPS = 5
 #: A series needs this many observations for a trend and seasons of its own.
 LONG_SERIES = 200
 SERIES_PER_SHARED_STEP = 10
-LEVEL = 0.001
 
 
 @dataclass
@@ -43,6 +43,9 @@ def remove_background(line: np.ndarray, grid: Grid) -> Removed:
     for number in np.flatnonzero(np.diff(bounds) >= (LONG_SERIES if len(grid.starts) > 1 else 20)):
         own = slice(bounds[number], bounds[number + 1])
         _remove_course(values[own], age[own], removed)
+    if len(grid.starts) > 1 and not grid.log:
+        periods, spent = remove_own_waves(values, age, series)
+        removed.periods, removed.slow = removed.periods + tuple(periods), removed.slow + spent
     removed.spent += removed.slow - 1
     line[seen] = values
     return removed
@@ -74,7 +77,7 @@ def _remove_shared(values: np.ndarray, steps: np.ndarray, grid: Grid, removed: R
 
 
 def _remove_course(values: np.ndarray, steps: np.ndarray, removed: Removed, grid: Grid | None = None) -> None:
-    removed.slow += _remove_trend(values, steps)
+    removed.slow += _remove_trend(values, steps, jumps=grid is None and len(values) >= LONG_SERIES)
     if steps.max() - steps.min() > max(20 * len(values), 2**20):
         # Far more calendar than data: folding it by whole weeks keeps the seasons of the day and the week.
         length = grid and grid.clock.step_length
@@ -87,22 +90,40 @@ def _remove_course(values: np.ndarray, steps: np.ndarray, removed: Removed, grid
 
 def _remove_means(values: np.ndarray, groups: np.ndarray) -> int:
     """Subtract each group's mean, if the means differ by more than chance."""
-    counts = np.bincount(groups)
-    means = np.bincount(groups, values) / np.maximum(counts, 1)
-    extra = np.count_nonzero(counts) - 1
-    if not extra or chdtrc(extra, (counts @ means**2) / (values.var() or 1)) > LEVEL:
+    if not means_differ(values, groups):
         return 0
-    values -= means[groups]
-    return extra
+    subtract_means(values, groups)
+    return np.count_nonzero(np.bincount(groups)) - 1
 
 
-def _remove_trend(values: np.ndarray, steps: np.ndarray) -> int:
-    """Subtract a polynomial, if it explains more than chance."""
+def _remove_trend(values: np.ndarray, steps: np.ndarray, jumps: bool) -> int:
+    """Subtract a polynomial and any lasting ``jumps``, if they explain more than chance."""
     moment = 2 * (steps - steps.min()) / (np.ptp(steps) or 1) - 1
     basis = np.polynomial.legendre.legvander(moment, TREND_DEGREE).T
-    projections = basis @ values
-    weights = np.linalg.lstsq(basis @ basis.T, projections, rcond=1e-10)[0]
-    if chdtrc(len(basis), weights @ projections / (values.var() or 1)) > 10 * LEVEL:
+    weights = _fit(basis, values)
+    if jumps and (leaps := _leaps(values)):
+        after = np.arange(len(values)) >= np.array(list(leaps))[:, None]
+        # A pulse or a random walk also leaps, but does not keep that distance from its earlier level.
+        ratios = _fit(np.vstack([basis, after]), values)[len(basis) :] / list(leaps.values())
+        basis = np.vstack([basis, after[abs(ratios - 1) < 0.45]])
+        weights = _fit(basis, values)
+    if chdtrc(len(basis), weights @ (basis @ values) / (values.var() or 1)) > 0.01:
         return 0
     values -= weights @ basis
     return len(basis)
+
+
+def _leaps(values: np.ndarray) -> dict[int, float]:
+    """Where the mean of the steps after differs most unusually from that of the steps before, and by how much."""
+    width = min(len(values) // 12, 100)
+    sums = np.cumsum(values)
+    changes = (sums[2 * width :] - 2 * sums[width:-width] + sums[: -2 * width]) / width
+    limit, leaps = 4.5 * 1.48 * np.median(abs(changes[:: 1 + len(changes) // 5000])), {}
+    while len(leaps) < MOST_JUMPS and abs(changes[place := int(np.argmax(abs(changes)))]) > limit > 0:
+        leaps[place + width + 1] = float(changes[place])
+        changes[max(0, place - width) : place + width] = 0
+    return leaps
+
+
+def _fit(basis: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.linalg.lstsq(basis @ basis.T, basis @ values, rcond=1e-10)[0]

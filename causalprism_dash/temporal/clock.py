@@ -57,9 +57,8 @@ class Clock:
             return float(self.numbers(pd.Series([time]))[0])
         except (TypeError, ValueError, AttributeError):
             wanted = {"number": "a number", "rows": "a row number", "duration": 'a length of time such as "90min"'}
-            raise CausalPrismError(
-                f'"{time}" is not a time in these data. Give {wanted.get(self.kind, "a date such as 2024-01-31 14:30")}.'
-            ) from None
+            remedy = wanted.get(self.kind, "a date such as 2024-01-31 14:30")
+            raise CausalPrismError(f'"{time}" is not a time in these data. Give {remedy}.') from None
 
     def times(self, numbers: np.ndarray) -> pd.Index:
         whole = np.rint(numbers).astype(np.int64)

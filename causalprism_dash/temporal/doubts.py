@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from causalprism_dash.temporal.products import Fit, Products, Window, running_sum
+from causalprism_dash.temporal.products import Fit, Window
 from causalprism_dash.temporal.search import Search
-from causalprism_dash.work import Work
 
 NOT_PRIMA_FACIE = "no difference on its own"
 TOGETHER = "moves together with the effect"
-GAPS = "stands in for missing values"
-FEWEST_COMPLETE_ROWS = 50
+#: On the standardised scale, the most that a factor which is held fixed can still leave behind.
+FACTOR_TRACE = 0.1
 
 
 def doubt(search: Search, window: Window, others: list[Window]) -> str | None:
@@ -21,9 +20,7 @@ def doubt(search: Search, window: Window, others: list[Window]) -> str | None:
         return None
     if not _prima_facie(search, window, others, slope):
         return NOT_PRIMA_FACIE
-    if _moves_together(search, window, others, score, slope):
-        return TOGETHER
-    return GAPS if _fills_gaps(search, window, others, slope) else None
+    return TOGETHER if _moves_together(search, window, others, score, slope) else None
 
 
 def _prima_facie(search: Search, window: Window, others: list[Window], slope: float) -> bool:
@@ -43,33 +40,16 @@ def _moves_together(search: Search, window: Window, others: list[Window], score:
     others = [other for other in others if other.variable != cause or other.start > window.end]
     sooner = Window(cause, 0, window.start - 1)
     beyond_sooner = search.fit([*others, sooner]).test(window)[1]
-    sooner_score, sooner_slope = search.fit([*others, window]).test(sooner)
+    sooner_score = search.fit([*others, window]).test(sooner)[0]
     if abs(beyond_sooner) < abs(slope) / 4 and abs(sooner_score) > search.entry:
         return True
+    if panel.factors and abs(slope) > FACTOR_TRACE:
+        # What the two share is already held fixed, so a relation in both directions is feedback.
+        return False
     rows = search.products.count
     backward = Fit(search.products, cause, panel.surroundings(rows) + panel.own_past(cause, rows))
     mirrored = np.sign(score) * backward.test(window._replace(variable=search.effect))[0]
-    if mirrored < (max(3, abs(score) / 2) if panel.factors else max(1.5, abs(score) / 8)):
+    if mirrored < max(1.5, abs(score) / 8):
         return False
     # With the whole stretch from lag 0 held fixed, the window's slope is what it has over the lags before it.
     return bool(np.sign(score) * search.fit([*others, window._replace(start=0)]).test(window)[0] < 3)
-
-
-def _fills_gaps(search: Search, window: Window, others: list[Window], slope: float) -> bool:
-    """Where the real cause went unrecorded, its own causes and effects predict in its place. Elsewhere they do not."""
-    panel, complete = search.panel, search.products.rows.copy()
-    for other in [*others, Window(search.effect, 1, 1)]:
-        if other.variable != window.variable and panel.traits[other.variable].gappy:
-            remaining = complete & (
-                running_sum(np.isnan(panel.observed[other.variable]), -other.end, -other.start) == 0
-            )
-            complete = remaining if remaining.sum() >= FEWEST_COMPLETE_ROWS else complete
-    if complete.sum() > 0.999 * search.products.count:
-        return False
-    given = search.controls + others
-    involved = sorted({search.effect, window.variable, *(one.variable for one in given)})
-    products = Products.of(panel.values, involved, complete, panel.grid.reach, Work())
-    score, remaining = Fit(products, search.effect, given).test(window)
-    if not score:
-        return False
-    return bool(np.sign(slope) * score < 3 and np.sign(slope) * (slope - remaining) > 1.5 * remaining / score)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.temporal.claims import Claim
 from causalprism_dash.temporal.discoveries import ACCEPTED, Null, as_table
 from causalprism_dash.temporal.inference import EXPLAINED, FEWEST_ROWS, UNCLEAR, judge, model_of
 from causalprism_dash.temporal.panel import Panel, prepare
@@ -44,7 +45,7 @@ def try_hypothesis(
     window = Window(source, *lags, anchorings(panel, source)[0])
     # The others were chosen without this cause, so some may have been standing in for it.
     terms = [term for term in terms if abs(search.fit([window, *(t for t in terms if t != term)]).test(term)[0]) > 2.5]
-    row = as_table([judge(search, window, terms, movable=False) | {"tried": 1}], null).iloc[0].drop("fdr")
+    row = as_table([judge(search, Claim(window, terms), movable=False) | {"tried": 1}], null).iloc[0].drop("fdr")
     if row["p"] > settings.fdr:
         row["verdict"] = EXPLAINED if terms and abs(search.fit([]).test(window)[0]) > search.entry else UNCLEAR
     elif pd.isna(row["verdict"]):

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from causalprism_dash.temporal.claims import Claim, claims
 from causalprism_dash.temporal.doubts import doubt
-from causalprism_dash.temporal.links import join_windows, measure_link
+from causalprism_dash.temporal.links import measure_link
 from causalprism_dash.temporal.panel import Panel
 from causalprism_dash.temporal.products import Products, Window
 from causalprism_dash.temporal.search import Search, anchorings
 from causalprism_dash.temporal.strength import describe
-from causalprism_dash.work import Work
 
 UNCLEAR = "not significant"
 EXPLAINED = "explained by other causes"
@@ -46,24 +46,27 @@ def model_of(
     shared = Search(panel, products, effect, rivals, controls, entry)
     terms = shared.run()
     if count == products.count:
-        return shared, shared, terms
+        return shared, replace(shared, rivals=sorted({*extra, *(term.variable for term in terms)})), terms
     # The shared sums count filled gaps as if they were observed, so they only draw up a shortlist.
     scores = {rival: abs(score) for rival, (_, score) in _best_windows(shared, terms).items()}
     shortlist = sorted({*sorted(scores, key=scores.__getitem__)[-RUNNERS_UP:], *(term.variable for term in terms)})
-    involved = sorted(
-        {effect, *shortlist, *extra, *(control.variable for control in controls)}
-        | {window.variable for rival in (*shortlist, *extra) for window in panel.own_past(rival, count)}
-    )
-    exact = replace(
-        shared, products=Products.of(panel.values, involved, rows, panel.grid.reach, Work()), rivals=shortlist
-    )
-    return shared, exact, exact.run()
+    exact = shared.on(rows, [*shortlist, *extra])
+    return shared, exact, replace(exact, rivals=shortlist).run()
 
 
-def judge(search: Search, window: Window, others: list[Window], movable: bool = True) -> dict[str, Any]:
+def judge(search: Search, claim: Claim, movable: bool = True) -> dict[str, Any]:
     """One hypothesis as a row. Its verdict is None where only the false discovery rate can still turn it down."""
+    window, others, until, gain = claim
+    search = search.where_observed([other for other in others if other.variable != window.variable])
     link = measure_link(search, window, others, movable)
     verdict = doubt(search, link.window, others) if abs(link.score) > 1.96 else UNCLEAR
+    link = replace(
+        link,
+        window=link.window._replace(end=max(link.window.end, until)),
+        slope=gain * link.slope,
+        error=gain * link.error,
+        periods=gain * link.periods,
+    )
     return _row(search, link.window, link.score, verdict) | describe(search, link, others) | {"changes": link.changes}
 
 
@@ -76,8 +79,7 @@ def _study(panel: Panel, products: Products, fdr: float, effect: int) -> Finding
     if model is None or not model[0].rivals:
         return Findings([], np.zeros(0), np.zeros(0))
     shared, exact, terms = model
-    reported = [one for one in join_windows(exact, terms) if panel.variables[one[0].variable].cause]
-    rows = [judge(exact, window, others) for window, others in reported]
+    rows = [judge(exact, claim) for claim in claims(exact, terms) if panel.variables[claim.window.variable].cause]
     chosen = {term.variable for term in terms}
     alone, beyond = _best_windows(shared, []), _best_windows(shared, terms)
     rest = [rival for rival in shared.rivals if rival not in chosen]

@@ -12,9 +12,6 @@ from causalprism_dash.temporal.products import Window, running_sum
 from causalprism_dash.temporal.search import Search
 from causalprism_dash.temporal.tails import best_hit_window, event_score, placement_score
 
-#: A touching window joins a stronger one if it has this share of its slope.
-LEAST_SHARE_TO_JOIN = 0.2
-
 
 @dataclass(frozen=True)
 class Link:
@@ -26,34 +23,6 @@ class Link:
     error: float
     periods: np.ndarray
     changes: bool
-
-
-def join_windows(search: Search, terms: list[Window]) -> list[tuple[Window, list[Window]]]:
-    """The windows to report, each with the terms to hold fixed.
-
-    A cause's strongest window sets its direction. Windows in the other direction are mostly the echo of holding
-    the effect's own past fixed, so they stay in the model and are not reported.
-    """
-    fit = search.fit(terms)
-    slopes = dict(zip(fit.given, fit.weights(Window(search.effect, 0, 0)), strict=True))
-    joined = []
-    for cause in dict.fromkeys(term.variable for term in terms):
-        own = [term for term in terms if term.variable == cause]
-        lead = max(own, key=lambda term: abs(slopes[term]) * np.sqrt(term.end - term.start + 1))
-        first = min(own, key=lambda term: term.start)
-        # An echo comes second, and may be as strong as what it echoes.
-        lead = first if slopes[first] / slopes[lead] < -0.6 else lead
-        runs: list[list[Window]] = []
-        for term in sorted(term for term in own if slopes[term] / slopes[lead] >= LEAST_SHARE_TO_JOIN):
-            if runs and term.start <= runs[-1][-1].end + 1 + (term.end - runs[-1][0].start) // 8:
-                runs[-1].append(term)
-            else:
-                runs.append([term])
-        for run in runs:
-            window = Window(cause, run[0].start, run[-1].end, run[-1].anchored)
-            inside = [term for term in own if window.start <= term.start <= window.end]
-            joined.append((window, [term for term in terms if term not in inside]))
-    return joined
 
 
 def measure_link(search: Search, window: Window, others: list[Window], movable: bool = True) -> Link:
@@ -74,7 +43,7 @@ def measure_link(search: Search, window: Window, others: list[Window], movable: 
     left = unexplained - total / size * exposure
     parts = (exposure * left) ** 2
     slope, error = total / size, np.sqrt(parts.sum() * search.products.count / fit.freedom) / size
-    total = _without_level_bias(search, exposure, left, total, window) * np.sqrt(fit.freedom / search.products.count)
+    total = _without_drift(search, exposure, left, total, window) * np.sqrt(fit.freedom / search.products.count)
     if hit_score is not None:
         score = hit_score
     elif effect.certain:
@@ -121,14 +90,18 @@ def _noise_nearby(search: Search, window: Window, unexplained: np.ndarray) -> fl
     return float(np.mean(nearby**2)) if len(nearby) else 0.0
 
 
-def _without_level_bias(search: Search, exposure: np.ndarray, left: np.ndarray, total: float, window: Window) -> float:
-    """Removing a short series' level mixes its future into its past, so an effect seems to act on its own cause."""
-    panel = search.panel
+def _without_drift(search: Search, exposure: np.ndarray, left: np.ndarray, total: float, window: Window) -> float:
+    """Take from a sum of products what would show at any lag, and so says nothing about this window."""
+    panel, reach = search.panel, search.panel.grid.reach
+    # A slow drift that both share is as plain far beyond the longest lag as within it.
+    biases = [left @ running_sum(exposure, -4 * reach, -reach - 1) / (3 * reach)]
+    # Removing a short series' level mixes its future into its past, so an effect seems to act on its own cause.
     share = max(panel.traits[one].removed.slow for one in (window.variable, search.effect)) / search.products.count
-    if share * panel.grid.reach < 1e-3:
-        return total
-    bias = -1.5 * share * (left @ running_sum(exposure, 1, window.end + panel.grid.reach))
-    return total - np.clip(bias, min(total, 0), max(total, 0))
+    if share * reach > 1e-3:
+        biases.append(-1.5 * share * (left @ running_sum(exposure, 1, window.end + reach)))
+    for bias in biases:
+        total -= np.clip(bias, min(total, 0), max(total, 0))
+    return total
 
 
 def _by_period(search: Search, exposure: np.ndarray, left: np.ndarray, slope: float) -> tuple[np.ndarray, bool]:

@@ -13,6 +13,7 @@ from causalprism_dash.work import Work
 CELLS_PER_BLOCK = 2**20
 #: A window of which less than this share is new is a copy of what the model already holds.
 LEAST_NEW_SHARE = 1e-9
+ANCHOR_COST = 8
 
 
 class Window(NamedTuple):
@@ -98,22 +99,27 @@ class Fit:
 
     def test(self, windows: Window) -> tuple[Any, Any]:
         """Each window's normal score and its slope, if it alone were added."""
+        return self.compare(windows)[:2]
+
+    def compare(self, windows: Window) -> tuple[Any, Any, Any]:
+        """As ``test``, and then each window's merit: how much better the effect is explained, anchor included."""
         low, high = bounds = self.products.bounds(windows)
         part, whole = self._part(bounds), self.products.between(bounds, bounds)
         size, shared, left = whole - (part**2).sum(0), self._left[high] - self._left[low], self.unexplained
+        merit = self._gain(left, shared**2 / _if_new(size, whole))
         if np.any(windows.anchored):
             anchor = high, high + windows.anchored
             anchor_part, anchor_whole = self._part(anchor), self.products.between(anchor, anchor)
-            anchor_size = anchor_whole - (anchor_part**2).sum(0)
-            anchor_size = np.where(anchor_size > LEAST_NEW_SHARE * anchor_whole + 1e-12, anchor_size, np.inf)
+            anchor_size = _if_new(anchor_whole - (anchor_part**2).sum(0), anchor_whole)
             overlap = self.products.between(bounds, anchor) - (part * anchor_part).sum(0)
             anchor_shared = self._left[anchor[1]] - self._left[high]
             size, shared = size - overlap**2 / anchor_size, shared - overlap * anchor_shared / anchor_size
-            left = left - anchor_shared**2 / anchor_size
-        slope = shared / np.where(size > 10 * LEAST_NEW_SHARE * whole + 1e-9, size, np.inf)
-        # The floor keeps rounding errors from looking like causes once an effect is explained in full.
-        after = np.maximum(left - slope * shared, 0) + 1e-7 * self._total + 1e-12
-        return np.sign(slope) * np.sqrt(self.freedom * np.log1p(slope * shared / after)), slope
+            left, slope = left - anchor_shared**2 / anchor_size, shared / _if_new(size, whole)
+            # An anchor that pulls the other way makes the window a change. One that pulls along belongs inside it.
+            as_change = self._gain(self.unexplained, self.unexplained - left + slope * shared) - ANCHOR_COST
+            merit = np.where(slope * (anchor_shared - slope * overlap) < 0, np.maximum(merit, as_change), merit)
+        slope = shared / _if_new(size, whole)
+        return np.sign(slope) * np.sqrt(self._gain(left, slope * shared)), slope, merit
 
     def weights(self, window: Window) -> np.ndarray:
         """The coefficients of one window on the given ones."""
@@ -123,8 +129,16 @@ class Fit:
         """What the given windows leave of one window, at every step."""
         return combine(values, [window, *self.given], np.append(1, -self.weights(window)))
 
+    def _gain(self, before: Any, explained: Any) -> Any:
+        """The likelihood ratio. Its floor keeps rounding errors from looking like causes once all is explained."""
+        return self.freedom * np.log1p(explained / (np.maximum(before - explained, 0) + 1e-6 * self._total + 1e-12))
+
     def _part(self, bounds: tuple[Any, Any]) -> np.ndarray:
         return self._explained[:, bounds[1]] - self._explained[:, bounds[0]]
+
+
+def _if_new(size: Any, whole: Any) -> Any:
+    return np.where(size > 10 * LEAST_NEW_SHARE * whole + 1e-9, size, np.inf)
 
 
 def stack(windows: Sequence[Window]) -> Window:

@@ -106,7 +106,7 @@ class Causes:
         last = grid.max_lag if end is None else max(1, round(grid.clock.steps(plain_span(end, "end"), "end")))
         if not first <= last <= grid.max_lag:
             raise CausalPrismError(
-                f"The window must start no later than it ends, and end within max_lag={self.recording.settings.max_lag}. "
+                "The window must start no later than it ends, and end within max_lag. "
                 f"It runs from step {first} to step {last} of {grid.max_lag}."
             )
         row = try_hypothesis(self.recording, self.null, str(cause), str(effect), (first, last), Work(progress, cancel))
@@ -125,9 +125,7 @@ class Causes:
     def _tested(self, role: str, name: object) -> str:
         names = self.in_steps[role].unique()
         if str(name) not in names:
-            raise CausalPrismError(
-                f'"{name}" was not tested as {"an" if role == "effect" else "a"} {role}. Choose one of {listing(names, 20)}.'
-            )
+            raise CausalPrismError(f'"{name}" is not among the {role}s tested. Choose one of {listing(names, 20)}.')
         return str(name)
 
     def _with_lags(self, found: Any, *lags: str) -> Any:

@@ -2,13 +2,29 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import fft
+from scipy.ndimage import median_filter
+from scipy.special import chdtrc
 
 FEWEST_STEPS = 48
 MOST_ROUNDS = 12
-MOST_HARMONICS = 12
+MOST_HARMONICS = 24
 ROWS_PER_PHASE = 20
+OVERSAMPLING = 16
+
+
+def means_differ(values: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether the groups' means differ by more than chance."""
+    counts, sums = np.bincount(groups), np.bincount(groups, values - values.mean())
+    between = (sums**2 / np.maximum(counts, 1)).sum() / (values.var() or 1)
+    return bool(chdtrc(np.count_nonzero(counts) - 1, between) < 0.001) and np.count_nonzero(counts) > 1
+
+
+def subtract_means(values: np.ndarray, groups: np.ndarray) -> None:
+    values -= (np.bincount(groups, values) / np.maximum(np.bincount(groups), 1))[groups]
 
 
 def remove_seasons(values: np.ndarray, steps: np.ndarray) -> tuple[list[float], int]:
@@ -17,20 +33,44 @@ def remove_seasons(values: np.ndarray, steps: np.ndarray) -> tuple[list[float], 
     periods: list[float] = []
     spent, variance = 0, values.var()
     while len(periods) < MOST_ROUNDS and spent < len(values) / 5 and values.var() > 1e-10 * variance:
-        frequency = _strongest_line(np.bincount(steps, values))
-        if frequency is None:
+        line = _strongest_line(np.bincount(steps, values))
+        if line is None:
             break
+        frequency, noise = line
         whole = _whole_period(frequency, steps.max(), len(values) // ROWS_PER_PHASE, periods)
-        if whole:
-            phases = steps % whole
-            values -= (np.bincount(phases, values) / np.maximum(np.bincount(phases), 1))[phases]
-        spent += whole or _remove_waves(values, steps, frequency)
+        short = 0 < whole <= MOST_HARMONICS
+        spent += _remove_phases(values, steps, whole) if short else 0
+        spent += _remove_waves(values, steps, frequency, noise, found=not short)
+        # What waves leave of a long season is its sharp edges, which show in the changes from step to step.
+        if whole and not short and means_differ(np.diff(values), steps[1:] % whole):
+            spent += _remove_phases(values, steps, whole)
         periods.append(whole or 1 / frequency)
     return periods, spent
 
 
-def _strongest_line(line: np.ndarray) -> float | None:
-    """The frequency of a peak that stands far above the spectrum around it."""
+def remove_own_waves(values: np.ndarray, steps: np.ndarray, series: np.ndarray) -> tuple[list[float], int]:
+    """As ``remove_seasons``, for a period that many short series share, each with a phase of its own."""
+    periods: list[float] = []
+    counts = np.bincount(series)
+    length = int(min(np.median(counts[counts > 0]), 512))
+    sample = np.flatnonzero(counts >= length)[:500]
+    chosen = np.isin(series, sample) & (steps < length)
+    while len(periods) < min(4, length // 20) and len(sample) > 1:
+        lines = np.zeros((len(sample), length))
+        lines[np.searchsorted(sample, series[chosen]), steps[chosen]] = values[chosen]
+        power = (abs(fft.rfft(lines, OVERSAMPLING * length)) ** 2).mean(0)
+        heights = power / (median_filter(power, 9 * OVERSAMPLING, mode="reflect") + 1e-12)
+        heights[: 5 * OVERSAMPLING // 2] = 0
+        if heights.max() < 1.3 + 5 / np.sqrt(len(sample)) + 8 / len(sample):
+            break
+        periods.append(OVERSAMPLING * length / np.argmax(np.where(heights > heights.max() / 2, power, 0)))
+        for wave in (np.cos(2 * np.pi * steps / periods[-1]), np.sin(2 * np.pi * steps / periods[-1])) * 2:
+            values -= wave * (np.bincount(series, wave * values) / (np.bincount(series, wave**2) + 1e-6))[series]
+    return periods, 2 * len(periods) * np.count_nonzero(counts)
+
+
+def _strongest_line(line: np.ndarray) -> tuple[float, np.ndarray] | None:
+    """The frequency of a peak that stands far above the spectrum around it, and that spectrum without peaks."""
     if len(line) < FEWEST_STEPS:
         return None
     length = fft.prev_fast_len(len(line), real=True)
@@ -40,22 +80,23 @@ def _strongest_line(line: np.ndarray) -> float | None:
     peaks = np.maximum(power, abs(np.diff(spectrum, append=spectrum[-1])) ** 2 / 2)
     edges = [1]
     while edges[-1] < len(power):
-        edges.append(edges[-1] + max(16, edges[-1] // 4))
+        edges.append(edges[-1] + max(24, edges[-1] // 3))
     edges[-2:] = [len(power)] if len(edges) > 2 else [1, len(power)]
-    bands = [power[low:high] for low, high in zip(edges, edges[1:], strict=False)]
+    bands = [power[low:high] for low, high in pairwise(edges)]
     usual = np.array([np.median(band[:: 1 + len(band) // 500]) for band in bands]) / np.log(2)
     middles = (np.array(edges[1:]) + edges[:-1]) / 2
-    heights = peaks / (np.interp(np.arange(len(power)), middles, usual) + 1e-9 * power.mean() + 1e-30)
-    heights[:2] = 0
-    if heights.max() < 1.3 * np.log(len(power)) + 6:
+    noise = np.interp(np.arange(len(power)), middles, usual) + 1e-9 * power.mean() + 1e-30
+    heights = peaks / noise
+    heights[:3] = 0
+    if heights.max() < 1.3 * np.log(len(power)) + 8:
         return None
     # Of a sharp season's many equal harmonics, the lowest gives the period.
     first = int(np.argmax(heights > heights.max() / 2))
     peak = first + int(np.argmax(power[first : first + 3]))
     if peak == len(power) - 1:
-        return 0.5
+        return 0.5, noise
     before, at, after = spectrum[peak - 1 : peak + 2].astype(complex)
-    return (peak + float(np.clip(((before - after) / (2 * at - before - after)).real, -0.6, 0.6))) / length
+    return (peak + float(np.clip(((before - after) / (2 * at - before - after)).real, -0.6, 0.6))) / length, noise
 
 
 def _whole_period(frequency: float, span: int, longest: int, tried: list[float]) -> int:
@@ -67,16 +108,26 @@ def _whole_period(frequency: float, span: int, longest: int, tried: list[float])
     return 0
 
 
-def _remove_waves(values: np.ndarray, steps: np.ndarray, frequency: float) -> int:
+def _remove_phases(values: np.ndarray, steps: np.ndarray, period: int) -> int:
+    subtract_means(values, steps % period)
+    return period
+
+
+def _remove_waves(values: np.ndarray, steps: np.ndarray, frequency: float, noise: np.ndarray, found: bool) -> int:
     """Fit a wave and its harmonics, each free to drift, which absorbs a small error in the frequency."""
     drift, turn = 2 * steps / steps.max() - 1, np.exp(2j * np.pi * frequency * steps)
     wave, spent, misses = turn, 0, 0
     for harmonic in range(1, MOST_HARMONICS + 1):
-        if harmonic == 1 or abs(wave @ values) ** 2 > 4 * (values @ values):
+        power = abs(wave @ values) ** 2 + 3 * abs(wave @ (drift * values)) ** 2
+        folded = abs(harmonic * frequency - round(harmonic * frequency))
+        if (found and harmonic == 1) or power > 5 * noise[round(2 * folded * (len(noise) - 1))]:
             basis = np.array([wave.real, wave.imag, drift * wave.real, drift * wave.imag])
+            if harmonic == 1 and frequency * steps.max() < 200:
+                # Part of a slow wave was taken for a trend, and has to be given back.
+                basis = np.vstack([basis, drift**2 * basis[:2], np.vander(drift, 4).T])
             values -= np.linalg.lstsq(basis @ basis.T, basis @ values, rcond=1e-10)[0] @ basis
             spent, misses = spent + len(basis), 0
-        elif (misses := misses + 1) == 3:
+        elif (misses := misses + 1) == 4:
             break
         wave = wave * turn
     return spent

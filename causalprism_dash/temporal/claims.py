@@ -1,0 +1,68 @@
+"""From the terms of an effect's model to the relations that are tested and reported."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from causalprism_dash.temporal.products import Window
+from causalprism_dash.temporal.search import Search
+
+#: A window is reported if it has this share of the slope of its cause's strongest window.
+LEAST_SHARE = 0.2
+
+
+class Claim(NamedTuple):
+    """A window to test while the ``others`` are held fixed. The effect may last ``until`` a later lag, where its
+    mean size is ``gain`` times the window's slope."""
+
+    window: Window
+    others: list[Window]
+    until: int = 0
+    gain: float = 1.0
+
+
+def claims(search: Search, terms: list[Window]) -> list[Claim]:
+    """Join each cause's touching windows. Its strongest sets the direction, and windows against it are only held fixed."""
+    fit = search.fit(terms)
+    weights = list(zip(fit.given, fit.weights(Window(search.effect, 0, 0)), strict=True))
+    slopes, found = dict(weights), []
+    for cause in dict.fromkeys(term.variable for term in terms):
+        own = sorted(term for term in terms if term.variable == cause)
+        lead = max(own, key=lambda term: abs(slopes[term]) * np.sqrt(term.end - term.start + 1))
+        # An echo comes second, and may be as strong as what it echoes.
+        lead = own[0] if slopes[own[0]] / slopes[lead] < -0.6 else lead
+        runs: list[list[Window]] = []
+        for term in (term for term in own if slopes[term] / slopes[lead] >= LEAST_SHARE):
+            if runs and term.start <= runs[-1][-1].end + 1 + (term.end - runs[-1][0].start) // 8:
+                runs[-1].append(term)
+            else:
+                runs.append([term])
+        for run in runs:
+            window = Window(cause, run[0].start, run[-1].end, run[-1].anchored)
+            others = [term for term in terms if term not in own or not window.start <= term.start <= window.end]
+            found.append(Claim(window, others, *(_pulse(search, weights, window) if len(runs) == 1 else ())))
+    return found
+
+
+def _pulse(search: Search, weights: list[tuple[Window, float]], window: Window) -> tuple[int, float]:
+    """How long a passing rise lasts, and its size.
+
+    With the effect's own past held fixed, such a rise shows only as its onset and an opposite echo at its end.
+    Running both through the effect's memory gives the rise itself.
+    """
+    lags = search.panel.grid.reach + 1
+    direct, memory = np.zeros(lags), np.zeros(lags)
+    for term, weight in weights:
+        if term.variable in (window.variable, search.effect):
+            (memory if term.variable == search.effect else direct)[term.start : term.end + 1] += weight
+    slope = direct[window.start : window.end + 1].mean()
+    if window.anchored or not slope or (direct[window.end + 1 :] / slope).min() > -0.1:
+        return 0, 1.0
+    response = direct / slope
+    for lag in range(1, lags):
+        response[lag] += memory[1 : lag + 1] @ response[:lag][::-1]
+    over = np.flatnonzero(response[window.end + 1 :] < 0.4 * response[window.start : window.end + 1].max())
+    until = min(window.end + int(over[0]), search.panel.grid.max_lag) if len(over) else window.end
+    return until, float(response[window.start : until + 1].mean())
