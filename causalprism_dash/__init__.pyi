@@ -2,9 +2,11 @@ from .callbacks.registration import register as register
 from .components.case_table_builder import CaseTableBuilder as CaseTableBuilder
 from .components.covariate_projection import CovariateProjection as CovariateProjection
 from .components.effect_validation import EffectValidation as EffectValidation
+from .components.graph_editor import GraphEditor as GraphEditor
 from .components.policy_explorer import PolicyExplorer as PolicyExplorer
 from .components.role_picker import RolePicker as RolePicker
 from .components.subgroup_ranking import SubgroupRanking as SubgroupRanking
+from .components.what_if_panel import WhatIfPanel as WhatIfPanel
 from .data.examples import example as example
 from .data.options import AmbiguousFile as AmbiguousFile
 from .data.options import TableLimits as TableLimits

@@ -47,17 +47,22 @@ class FileOptions:
             return cp.example(str(self.example))
         from causalprism_dash.data.table import with_kinds
 
+        reading = self.reading()
+        table = cp.read_table(self.file, **reading)
+        everywhere = [code for code in self.missing or () if "=" not in code]
+        return with_kinds(table, missing=everywhere) if everywhere and isinstance(reading["missing"], dict) else table
+
+    def reading(self) -> dict[str, Any]:
+        """The options of ``read_table``. If some missing codes name a column, the others hold for those columns."""
         pairs = [code.rpartition("=") for code in self.missing or ()]
         by_column = {
             column: [code for name, _, code in pairs if name in (column, "")] for column, _, _ in pairs if column
         }
-        everywhere = [code for column, _, code in pairs if not column]
         layout = {
             name: getattr(self, name) for name in ("decimal", "day_first", "header", "sheet", "separator", "encoding")
         }
         kinds = {column: kind for column, _, kind in (pair.rpartition("=") for pair in self.kind or ())}
-        table = cp.read_table(self.file, kinds=kinds, missing=by_column or everywhere or None, **layout)
-        return with_kinds(table, missing=everywhere) if by_column and everywhere else table
+        return {"kinds": kinds, "missing": by_column or [code for _, _, code in pairs] or None, **layout}
 
     @property
     def example_options(self) -> dict[str, Any]:

@@ -50,14 +50,15 @@ def page_for(kind: str) -> str | None:
 
 
 def keep_result(
-    dataset: Dataset, aio_id: str, part: str, *, name: str, refresh: bool = True, history: bool = True
+    dataset: Dataset, aio_id: str, part: str, *, name: str, refresh: bool = True, history: bool = True, clears: str = ""
 ) -> View:
     """Save each handle that appears in a component's store as ``dataset.results[name]``.
 
     With ``refresh`` the page is then drawn again. With ``history`` the result is listed among the saved analyses even
-    after another replaces it; turn that off for a result that changes with every edit.
+    after another replaces it; turn that off for a result that changes with every edit. ``clears`` names a result that
+    was made from the one replaced, and so goes out of use.
     """
-    saving = {"dataset": dataset.id, "name": name, "history": history}
+    saving = {"dataset": dataset.id, "name": name, "history": history, "clears": clears}
     settings = {"part": part, "action": "page.save_result", "saving": saving, "refresh": refresh}
     return _keeper(aio_id, settings | {"known": dataset.results.get(name)})
 
@@ -76,8 +77,10 @@ def _keeper(aio_id: str, settings: dict[str, Any]) -> View:
 
 
 @action
-def save_result(desk: Desk, value: str, page: str, dataset: str, name: str, history: bool) -> None:
+def save_result(desk: Desk, value: str, page: str, dataset: str, name: str, history: bool, clears: str = "") -> None:
     require_choice("The page", page, all_pages())
+    if clears:
+        datasets.update(desk, dataset, results={str(clears): None})
     if history:
         datasets.add_result(desk, dataset, str(name), value, page, title_of(desk.load(value)))
     else:

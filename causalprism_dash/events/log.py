@@ -12,6 +12,7 @@ import pandas as pd
 
 from causalprism_dash.events.cases import case_table
 from causalprism_dash.events.outcomes import Outcome
+from causalprism_dash.events.process import main_steps
 from causalprism_dash.events.timeline import Activities, Span, Timeline
 
 _OFFSET = "causalprism:utc offset"
@@ -42,6 +43,10 @@ class EventLog:
         """Each activity with its number of events and of cases, the most common first."""
         counts = self.events.groupby("activity")["case"].agg(events="size", cases="nunique")
         return counts.sort_values(["cases", "events"], ascending=False, kind="stable").reset_index()
+
+    def process(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The commonest activities in their usual order, and the main steps between them, each with its cases."""
+        return main_steps(self.timeline)
 
     def case_table(
         self,

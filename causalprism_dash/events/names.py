@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 #: For each role, its spellings without capitals or punctuation, the surest first.
 USUAL = {
     "case": "caseconceptname caseid case traceid trace caseidentifier casenumber caseno casenr casekey "
@@ -33,3 +35,10 @@ def usual_column(role: str, columns: Iterable[str]) -> str | None:
     """The column that usually plays a role, if there is one."""
     spelt = {plain(column): column for column in reversed(list(columns))}
     return next((spelt[name] for name in USUAL[role].split() if name in spelt), None)
+
+
+def looks_like_log(table: pd.DataFrame) -> bool:
+    """Whether a table has the usual columns of a log, with cases that come more than once."""
+    named = table.rename(columns=str)
+    case, *others = (usual_column(role, named.columns) for role in ("case", "activity", "time"))
+    return case is not None and None not in others and bool(named[[case]].duplicated().any())

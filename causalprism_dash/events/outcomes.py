@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -161,19 +160,6 @@ class Sum(Outcome):
         on_completion = np.bincount(line.activity, line.done & ~np.isnan(amounts)) > 0
         counted &= line.done | ~on_completion[line.activity]
         return pd.Series(line.total(np.where(counted, amounts, 0)))
-
-
-KINDS = {"occurs": Occurs, "duration": Duration, "count": Count, "attribute": Attribute, "sum": Sum}
-
-
-def outcome_of(kind: str, of: Any = None, horizon: Span | None = None) -> Outcome:
-    """An outcome from plain values, as a form or a command line gives them."""
-    require_choice("The kind of outcome", kind, KINDS)
-    if not of and kind not in ("duration", "count"):
-        raise CausalPrismError(
-            f'An outcome of the kind "{kind}" needs an {"activity" if kind == "occurs" else "attribute"}.'
-        )
-    return KINDS[kind](of or None, horizon=horizon or None)
 
 
 def attribute_column(line: Timeline, name: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,11 +92,6 @@ def _learners(
     if rows >= FEWEST_BOOSTED_ROWS:
         of_effects |= {"boosted trees": residual.Boosted, "boosted rules": Boxes}
     return of_outcomes, of_effects
-
-
-def has_network() -> bool:
-    """Whether the ``neural`` extra is installed."""
-    return all(map(find_spec, ("jax", "optax")))
 
 
 def _network(options: dict[str, Any], work: Work) -> Learner:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, fields
+from importlib.util import find_spec
 from numbers import Integral, Real
 from typing import Any
 
@@ -49,6 +50,11 @@ class NetworkSettings:
             value = getattr(self, name)
             if not (isinstance(value, Real) and 0 <= float(value) < most):
                 raise CausalPrismError(f"{name} must be a number from 0 to below {most}, not {value!r}.")
+
+
+def has_network() -> bool:
+    """Whether the ``neural`` extra is installed."""
+    return all(map(find_spec, ("jax", "optax")))
 
 
 def _is_count(value: Any) -> bool:

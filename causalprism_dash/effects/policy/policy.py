@@ -37,6 +37,7 @@ def allocate(benefit: Any, cost: Any = 1.0, budget: float | None = None) -> Poli
     if budget is None:
         sample = stakes.require_effects("A default budget").study.sample
         budget = max(stakes.cost[sample.positions] @ sample.treated * len(stakes.cost) / len(sample), 0)
+        budget = round(budget) if budget >= 100 else budget
     return Policy(stakes, budget)
 
 
@@ -135,19 +136,33 @@ class Policy:
             raise CausalPrismError(f"max_rules and max_length must be 1 or more, not {max_rules} and {max_length}.")
         return rule_list(self.stakes, self.treat, self.budget, max_rules, max_length)
 
-    def state(self) -> tuple[dict[str, Any], pd.DataFrame]:
-        """What the store keeps beside the effects."""
-        self.stakes.require_effects("A saved policy")
-        saved = {"budget": repr(self.budget), "cost_column": self.stakes.cost_column}
-        return saved, pd.DataFrame({"cost": self.stakes.cost})
+    def listing(self, everyone: bool = False) -> pd.DataFrame:
+        """Whom to treat, best first, with each case's own columns where there is a table."""
+        cases = self.table.reset_index(drop=True)
+        if self.stakes.effects is not None:
+            cases = cases.join(self.stakes.effects.study.table.reset_index(drop=True), rsuffix=" in the table")
+        index = self.stakes.index
+        cases.index = index.rename("row") if index.names == [None] else index
+        return cases.iloc[np.ones(len(cases), bool) if everyone else self.treat].sort_values("rank", kind="stable")
+
+    def state(self) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+        """What the store keeps beside the effects. Costs are kept only where nothing else gives them."""
+        stakes = self.stakes
+        stakes.require_effects("A saved policy")
+        is_own = stakes.cost_varies and stakes.cost_effects is None and stakes.cost_column is None
+        saved = {"budget": repr(self.budget), "cost": stakes.cost_column or float(stakes.cost[0])}
+        return saved, {"costs": pd.DataFrame({"cost": stakes.cost})} if is_own else {}
 
     @classmethod
     def restore(
-        cls, effects: IndividualEffects, costs: IndividualEffects | None, saved: dict[str, Any], frame: pd.DataFrame
+        cls,
+        effects: IndividualEffects,
+        costs: IndividualEffects | None,
+        saved: dict[str, Any],
+        frames: dict[str, pd.DataFrame],
     ) -> Policy:
-        index = effects.study.table.index
-        stakes = Stakes(effects.benefit, frame["cost"].to_numpy(), index, effects, costs, saved["cost_column"])
-        return cls(stakes, float(saved["budget"]))
+        cost = frames["costs"]["cost"].to_numpy() if frames else costs or saved["cost"]
+        return cls(Stakes.of(effects, cost), float(saved["budget"]))
 
     @cached_property
     def _order(self) -> np.ndarray:

@@ -42,6 +42,10 @@ class Stakes:
         return cls(_numbers(benefit, "benefit"), costs, benefit.index, effects, cost_effects, column)
 
     @property
+    def cost_varies(self) -> bool:
+        return bool((self.cost != self.cost[:1]).any())
+
+    @property
     def cost_name(self) -> str:
         """What the budget is counted in."""
         if self.cost_effects is not None:

@@ -1,0 +1,74 @@
+"""A policy, or individual effects alone, for a report or a notebook."""
+
+from __future__ import annotations
+
+from dataclasses import MISSING, fields
+
+import pandas as pd
+
+import causalprism_dash as cp
+from causalprism_dash.figures import numbers, theme
+from causalprism_dash.figures.policy import calibration_figure, gain_figure, qini_figure
+from causalprism_dash.figures.policy_text import gains_table, headline, rules_table
+from causalprism_dash.figures.summary import Summary
+
+MOST_DRIVERS = 6
+
+
+def summary(result: cp.Policy | cp.IndividualEffects) -> Summary:
+    if isinstance(result, cp.IndividualEffects):
+        return _effects_summary(result)
+    stakes = result.stakes
+    if stakes.effects is None:
+        return Summary("Whom to treat", headline(result))
+    of_effects, rules = _effects_summary(stakes.effects), result.rule_list()
+    tables = {"Gains on held-out rows, with 95% intervals": gains_table(result)}
+    if rules.rules:
+        tables["A short list: treat whoever meets any rule"] = rules_table(rules)
+    return Summary(
+        "Whom to treat",
+        f"{headline(result)} {stakes.effects.check.verdict}",
+        tables | of_effects.tables,
+        {"Held-out gain at each budget": theme.standalone(gain_figure(result))} | of_effects.figures,
+        (rules.verdict, *result.notes),
+        f"{of_effects.code}\npolicy = cp.allocate(effects, {_cost_code(result)}, {_literal(result.budget)})",
+    )
+
+
+def _effects_summary(effects: cp.IndividualEffects) -> Summary:
+    study, drivers = effects.study, effects.drivers.query("importance >= 0.01").head(MOST_DRIVERS)
+    low, high = (numbers.effect(end, study.sample.yes_no) for end in pd.Series(effects.values).quantile([0.1, 0.9]))
+    shares = drivers["importance"].map(numbers.percent)
+    table = pd.DataFrame({"Covariate": drivers["covariate"], "Share": shares, "The effect": drivers["pattern"]})
+    learner = repr(effects.learner) if effects.learner in ("auto", "cfrnet") else f"{effects.learner}(...)"
+    options = "".join(f", {name}={value!r}" for name, value in effects.options.items())
+    return Summary(
+        f"Individual effects on {study.roles.outcome}",
+        f"For four cases in five, the predicted effect is from {low} to {high}. {effects.check.verdict}",
+        {"What the predicted effect turns on": table} if len(table) else {},
+        {
+            "Calibration on held-out rows": theme.standalone(calibration_figure(effects)),
+            "Qini curve on held-out rows": theme.standalone(qini_figure(effects)),
+        },
+        tuple(effects.notes),
+        f"{_study_code(study)}\neffects = study.individual_effects({learner}{options})",
+    )
+
+
+def _study_code(study: cp.Study) -> str:
+    values = ((field, getattr(study.roles, field.name)) for field in fields(study.roles))
+    given = [f"{field.name}={value!r}" for field, value in values if field.default is MISSING or value != field.default]
+    return f"study = cp.Study(table, {', '.join(given)})"
+
+
+def _cost_code(policy: cp.Policy) -> str:
+    stakes = policy.stakes
+    if stakes.cost_effects is not None:
+        return f"effects.on({stakes.cost_effects.study.roles.outcome!r})"
+    if stakes.cost_column is not None:
+        return repr(stakes.cost_column)
+    return "costs" if stakes.cost_varies else _literal(stakes.cost[0])
+
+
+def _literal(number: float) -> str:
+    return repr(float(number)).replace("inf", 'float("inf")')
