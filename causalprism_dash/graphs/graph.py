@@ -182,14 +182,18 @@ class CausalGraph:
 
     @classmethod
     def restore(cls, state: Mapping[str, Any]) -> CausalGraph:
-        return cls(
-            state.get("edges", ()),
-            undirected=state.get("undirected", ()),
-            hidden=state.get("hidden", ()),
-            nodes=state.get("nodes", ()),
-            stability={(cause, effect): share for cause, effect, share in state.get("stability", ())},
-            notes=state.get("notes", ()),
-        )
+        """The graph that ``state`` describes. The JSON may come from a browser or a file."""
+        try:
+            return cls(
+                state.get("edges", ()),
+                undirected=state.get("undirected", ()),
+                hidden=state.get("hidden", ()),
+                nodes=state.get("nodes", ()),
+                stability={(cause, effect): float(share) for cause, effect, share in state.get("stability", ())},
+                notes=map(str, state.get("notes", ())),
+            )
+        except (AttributeError, TypeError, ValueError) as error:
+            raise CausalPrismError(f"This is no valid graph. {error}") from error
 
 
 def name_pairs(edges: Iterable[Sequence[str]]) -> tuple[Edge, ...]:

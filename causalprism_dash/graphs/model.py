@@ -19,7 +19,8 @@ from causalprism_dash.graphs.equations import Equation
 from causalprism_dash.graphs.fitting import coefficient_table, fit_equations
 from causalprism_dash.graphs.graph import CausalGraph, Edge
 from causalprism_dash.graphs.paths import Paths, fit_paths
-from causalprism_dash.graphs.profiles import Changes, Profile
+from causalprism_dash.graphs.profiles import Changes, Profile, require_variables
+from causalprism_dash.graphs.publication import DISCLAIMER, Publication
 from causalprism_dash.graphs.realism import Realism
 from causalprism_dash.graphs.variables import Observations, observe, with_text_names
 
@@ -158,13 +159,15 @@ class CausalModel:
         """
         return questions.what_if(self, profile, changes or {})
 
-    def effect(self, changes: Changes, profile: Profile | pd.DataFrame | None = None) -> Estimate:
+    def effect(
+        self, changes: Changes, profile: Profile | pd.DataFrame | None = None, *, against: Changes | None = None
+    ) -> Estimate:
         """How far ``changes`` move the outcome, with a 95% interval: for a profile, a table, or all fitted rows.
 
-        ``mean_treated`` is the outcome with the changes and ``mean_control`` without. The interval covers sampling
-        error, and takes the graph as true.
+        ``mean_treated`` is the outcome with the changes, and ``mean_control`` with those ``against`` them, or none.
+        The interval covers sampling error, and takes the graph as true.
         """
-        return questions.effect(self, changes, profile)
+        return questions.effect(self, changes, profile, against or {})
 
     def reach(
         self,
@@ -185,7 +188,7 @@ class CausalModel:
 
     def realism(self, profile: Profile, changes: Changes | None = None) -> float:
         """The share of the rows that are less typical than the profile: 0 for a far outlier, 1 at the centre."""
-        return questions.realism(self, profile, changes or {})
+        return self.density.of(questions.expected_values(self, profile, changes or {})).item()
 
     def compare(
         self, one: Profile, other: Profile, changes: Changes | None = None, other_changes: Changes | None = None
@@ -195,6 +198,21 @@ class CausalModel:
         Each variable answers for what its own parents do not explain, so the outcome's entry is the unexplained part.
         """
         return questions.compare(self, (one, changes or {}), (other, other_changes or {}))
+
+    def publish(
+        self,
+        title: str | None = None,
+        disclaimer: str = DISCLAIMER,
+        *,
+        show_rows: bool = False,
+        locked: Iterable[str] = (),
+    ) -> Publication:
+        """The model for a ``WhatIfPanel`` that others will use. No row leaves the server unless ``show_rows`` is set.
+
+        ``locked`` variables, such as age, start locked in the search for a target.
+        """
+        names = tuple(require_variables(locked, self.data.variables))
+        return Publication(self, title or f"What would change {self.outcome}?"[:200], disclaimer, show_rows, names)
 
     def state(self) -> dict[str, Any]:
         """What ``restore`` needs, beside the table, to fit the model again."""

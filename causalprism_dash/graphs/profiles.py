@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,7 +18,7 @@ Changes = Mapping[str, Any]
 
 def require_variables(names: Any, variables: Mapping[str, Variable]) -> list[str]:
     """One name or several, as a list of the model's names."""
-    found = [names] if isinstance(names, str) else list(map(str, names))
+    found = [str(names)] if isinstance(names, str) or not isinstance(names, Iterable) else list(map(str, names))
     if unknown := [name for name in found if name not in variables]:
         raise CausalPrismError(f'The model has no variable "{unknown[0]}". It has {listing(variables, 20)}.')
     return found

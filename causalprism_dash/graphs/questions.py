@@ -49,8 +49,8 @@ def what_if(model: CausalModel, profile: Profile | pd.DataFrame, changes: Change
     )
 
 
-def realism(model: CausalModel, profile: Profile, changes: Changes) -> float:
-    return model.density.of(evaluate(model.equations, _one_row(model, profile, changes), {})).item()
+def expected_values(model: CausalModel, profile: Profile, changes: Changes) -> Values:
+    return evaluate(model.equations, _one_row(model, profile, changes), {})
 
 
 def compare(model: CausalModel, one: tuple[Profile, Changes], other: tuple[Profile, Changes]) -> pd.Series:
@@ -58,11 +58,10 @@ def compare(model: CausalModel, one: tuple[Profile, Changes], other: tuple[Profi
     return pd.Series(parts, name=model.outcome).sort_values(key=abs, ascending=False, kind="stable")
 
 
-def effect(model: CausalModel, changes: Changes, profile: Profile | pd.DataFrame | None) -> Estimate:
+def effect(model: CausalModel, changes: Changes, profile: Profile | pd.DataFrame | None, against: Changes) -> Estimate:
     given = model.data.values() if profile is None else _encode(model, profile)
-    settings = _settings(model, given, changes)
     target = "all" if profile is None else "the given rows" if isinstance(profile, pd.DataFrame) else "the profile"
-    return _contrast(model, given, {}, settings, target)
+    return _contrast(model, given, _settings(model, given, against), _settings(model, given, changes), target)
 
 
 def total_effects(model: CausalModel) -> pd.DataFrame:
@@ -139,7 +138,7 @@ def _contrast(model: CausalModel, given: Values, off: Values, on: Values, target
     """The mean outcome under the settings ``on`` minus that under ``off``."""
     equations = _upstream(model)
     if not any(np.isnan(given[name]).any() for name in equations):
-        moving = {model.outcome, *on}.union(*map(model.graph.descendants, on))
+        moving = {model.outcome, *off, *on}.union(*map(model.graph.descendants, {*off, *on}))
         equations = {name: equation for name, equation in equations.items() if name in moving}
     rows = len(given[model.outcome])
 

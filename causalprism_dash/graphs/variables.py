@@ -76,6 +76,10 @@ class Variable:
     def decode_column(self, numbers: np.ndarray) -> np.ndarray:
         return np.array(self.levels)[shares(numbers).argmax(axis=1)] if self.kind == "category" else numbers[:, 0]
 
+    def labels(self, numbers: np.ndarray) -> list[float] | list[str]:
+        """Observed values as a table shows them."""
+        return (np.array(self.levels)[shares(numbers).argmax(axis=1)] if self.levels else numbers[:, 0]).tolist()
+
     def likeliest(self, numbers: np.ndarray) -> np.ndarray:
         """Numbers as they are, and probabilities as their likeliest level."""
         return numbers if self.kind == "number" else np.eye(self.width + 1)[shares(numbers).argmax(axis=1), 1:]
@@ -146,7 +150,7 @@ def with_text_names(table: pd.DataFrame) -> pd.DataFrame:
     """The table, with the distinct text names that a graph needs."""
     if not isinstance(table, pd.DataFrame):
         raise CausalPrismError(f"Give a DataFrame, not {type(table).__name__}. cp.read_table reads a file.")
-    named = table.rename(columns=str)
+    named = table if all(isinstance(name, str) for name in table.columns) else table.rename(columns=str)
     if named.columns.has_duplicates:
         twice = named.columns[named.columns.duplicated()].unique()
         raise CausalPrismError(f"Several columns are called {listing(twice)}. Rename them.")

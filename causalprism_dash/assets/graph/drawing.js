@@ -67,7 +67,7 @@ export function Legend({ entries }) {
   const layout = { width: 34, height: 12, routes: [[[1, 6], [33, 6]]], boxes: new Map() };
   const entry = ([edge, words], key) =>
     h("span", { key }, h("span", { "aria-hidden": true }, h(Edges, { edges: [{ ...edge, title: words }], layout })), words);
-  return h("div.cp-legend.cp-hint", entries.filter(Boolean).map(entry));
+  return h("div.cp-edge-key.cp-hint", entries.filter(Boolean).map(entry));
 }
 
 function useConnecting(layout, scale, onConnect) {

@@ -52,7 +52,7 @@ EXAMPLES = {
     "health": Example(
         "Health check",
         "Habits and measurements of 3,000 adults. What would bring one person's blood glucose down?",
-        "graphs",
+        "what_if",
         "health",
         {"outcome": "glucose"},
     ),

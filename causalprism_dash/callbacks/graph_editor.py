@@ -1,0 +1,145 @@
+"""What the graph editor asks of the server. A ``graph`` is the JSON of ``CausalGraph.state``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import causalprism_dash as cp
+from causalprism_dash.callbacks.wiring import Download, action, job, table_download, work_options
+from causalprism_dash.errors import require_choice, require_columns
+from causalprism_dash.figures.model_figures import accuracy_figure, judged_indices
+from causalprism_dash.work import Work
+from causalprism_dash.workspace import links
+from causalprism_dash.workspace.desk import Desk
+
+Graph = dict[str, Any]
+
+RESAMPLES = 20
+MOST_REJECTED = 50
+
+
+@action
+def open_table(desk: Desk, table: str, outcome: str | None, graph: str | None, saved: str | None) -> dict[str, Any]:
+    """The columns on offer, and where the editor starts."""
+    from causalprism_dash.graphs.publication import DISCLAIMER
+
+    start = desk.load(saved, "model").state() if saved else {"graph": graph and desk.load(graph, "graph").state()}
+    offer = desk.derived(table, ("graph columns", str(outcome)), lambda: _offer(desk, table, outcome))
+    return offer | start | {"disclaimer": DISCLAIMER}
+
+
+@job
+def discover(
+    desk: Desk, work: Work, table: str, algorithm: str, columns: list[str], knowledge: dict[str, Any], stability: bool
+) -> Graph:
+    known = {name: knowledge.get(name) for name in ("required", "forbidden", "tiers")}
+    options = {"columns": columns, "bootstrap": RESAMPLES if stability else 0, **known, **work_options(work)}
+    return cp.discover_graph(desk.load(table, "table"), algorithm, **options).state()
+
+
+@action
+def fit(desk: Desk, table: str, graph: Graph, outcome: str) -> dict[str, Any]:
+    from causalprism_dash.graphs.export import edge_strengths
+
+    model = _model(desk, table, graph, outcome)
+    rejected = model.independencies[model.independencies["rejected"]]
+    return {
+        "indices": judged_indices(model.fit_indices),
+        "chi2": model.fit_indices["chi2"],
+        "df": model.fit_indices["df"],
+        "rows": model.rows,
+        "edges": edge_strengths(model),
+        "coefficients": model.coefficients,
+        "rejected": rejected.head(MOST_REJECTED),
+        "counts": {"implied": len(model.independencies), "rejected": len(rejected)},
+        "notes": model.notes,
+    }
+
+
+@action
+def accuracy(desk: Desk, table: str, graph: Graph, outcome: str) -> dict[str, Any]:
+    model = _model(desk, table, graph, outcome)
+    return {"scores": model.accuracy, "figure": accuracy_figure(model)}
+
+
+@action
+def total_effects(desk: Desk, table: str, graph: Graph, outcome: str) -> Any:
+    return _model(desk, table, graph, outcome).total_effects
+
+
+@action
+def direct_rest(desk: Desk, graph: Graph, outcome: str) -> Any:
+    return cp.CausalGraph.restore(graph).direct_rest(str(outcome)).edges
+
+
+@action
+def read_dagitty(desk: Desk, table: str, text: str) -> Graph:
+    graph = cp.CausalGraph.from_dagitty(text)
+    require_columns(graph.nodes, list(map(str, desk.load(table, "table").columns)))
+    return graph.state()
+
+
+@action
+def export(desk: Desk, table: str, graph: Graph, outcome: str, what: str) -> Download:
+    require_choice("The export", what, ["dagitty", "coefficients"])
+    if what == "dagitty":
+        return Download("graph.txt", cp.CausalGraph.restore(graph).to_dagitty())
+    return table_download("coefficients.csv", _model(desk, table, graph, outcome).coefficients)
+
+
+@action
+def save(desk: Desk, table: str, graph: Graph, outcome: str) -> dict[str, str]:
+    model = _model(desk, table, graph, outcome)
+    return {"model": desk.keep(model), "graph": desk.keep(model.given_graph)}
+
+
+@action
+def publish(desk: Desk, model: str, title: str, disclaimer: str, show_rows: bool, locked: list[str]) -> dict[str, Any]:
+    publication = desk.load(model, "model").publish(title, disclaimer, show_rows=show_rows, locked=locked)
+    return links.create(desk, desk.keep(publication), publication.title, shows_rows=show_rows)
+
+
+@action
+def published(desk: Desk, table: str) -> list[dict[str, Any]]:
+    """The links to models of this table."""
+    models = (link for link in links.listed(desk) if desk.kind(link["handle"]) == "publication")
+    return [link for link in models if table in desk.store.with_parts([link["handle"]])]
+
+
+@action
+def revoke(desk: Desk, token: str) -> None:
+    links.revoke(desk, token)
+
+
+def _model(desk: Desk, table: str, graph: Graph, outcome: str) -> cp.CausalModel:
+    """Every graph over the same variables shares its encoded rows and its boosted trees."""
+    given, outcome = cp.CausalGraph.restore(graph), str(outcome)
+    bare = cp.CausalGraph(nodes=given.nodes)
+    base = desk.derived(table, ("bare", bare, outcome), lambda: cp.fit_model(bare, desk.load(table, "table"), outcome))
+    return desk.derived(table, ("model", str(given.state()), outcome), lambda: base.refit(given))
+
+
+def _offer(desk: Desk, table: str, outcome: str | None) -> dict[str, Any]:
+    from causalprism_dash.data.kinds import column_kind
+    from causalprism_dash.graphs.columns import case_tiers, suggest_columns
+    from causalprism_dash.graphs.variables import why_unusable, with_text_names
+
+    frame = with_text_names(desk.load(table, "table"))
+    unusable = {name: why_unusable(column) for name, column in frame.items()}
+    outcomes = [
+        name
+        for name, column in frame.items()
+        if not unusable[name] and (column_kind(column) != "category" or column.nunique() == 2)
+    ]
+    first, _, last = case_tiers(frame) or [[], [], []]
+    chosen = next((name for name in (outcome, *last, *outcomes[::-1]) if name in outcomes), None)
+    suggested, notes = suggest_columns(frame, [chosen] if chosen else [])
+    return {
+        "columns": [{"name": name, "unusable": reason} for name, reason in unusable.items()],
+        "outcomes": outcomes,
+        "outcome": chosen,
+        "suggested": suggested,
+        "left_out": notes,
+        "first": first,
+        "last": last,
+    }
