@@ -18,7 +18,7 @@ from causalprism_dash.effects.estimate import Estimate
 from causalprism_dash.effects.estimator import Estimator, Method, Target
 from causalprism_dash.effects.learners.given import require_learner
 from causalprism_dash.effects.roles import Better, Roles, as_names
-from causalprism_dash.effects.sample import draw_sample
+from causalprism_dash.effects.sample import Sample, draw_sample
 from causalprism_dash.effects.scores import Scores, fit_scores
 from causalprism_dash.errors import CausalPrismError, listing, require_choice
 from causalprism_dash.rules.coverage import Coverage
@@ -87,15 +87,15 @@ class Study:
         if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
             raise CausalPrismError(f"The seed must be a whole number from 0 to {2**32 - 1:,}, not {seed}.")
         learnt = hasattr(propensity, "fit")
-        self._learners = (propensity if learnt else None, outcome_learner)
+        self._learners: tuple[Any, Any] = (propensity if learnt else None, outcome_learner)
         for option, learner in zip(("propensity", "outcome_learner"), self._learners, strict=True):
             if learner is not None:
                 require_learner(option, learner)
         simple = (
             propensity if isinstance(propensity, str) else float(propensity) if isinstance(propensity, Real) else None
         )
-        self.table = table.set_axis(column_names(table), axis=1)
-        self.roles = Roles(
+        self.table: pd.DataFrame = table.set_axis(column_names(table), axis=1)
+        self.roles: Roles = Roles(
             treatment=str(treatment),
             outcome=str(outcome),
             covariates=None if covariates is None else as_names(covariates),
@@ -110,13 +110,15 @@ class Study:
             propensity=simple,
         )
         one_each = None if propensity is None or learnt or simple is not None else np.asarray(propensity)
-        self.sample = draw_sample(self.table, self.roles, one_each)
-        self.coverage = Coverage(self.table)
-        self._renamed = [new for old, new in zip(table.columns, self.table.columns, strict=True) if str(old) != new]
-        self._work = Work(progress, cancel, executor)
+        self.sample: Sample = draw_sample(self.table, self.roles, one_each)
+        self.coverage: Coverage = Coverage(self.table)
+        self._renamed: list[str] = [
+            new for old, new in zip(table.columns, self.table.columns, strict=True) if str(old) != new
+        ]
+        self._work: Work = Work(progress, cancel, executor)
         self._scores: Scores | None = None
         self._estimators: dict[tuple[Target, Method], Estimator] = {}
-        self._fitting = threading.Lock()
+        self._fitting: threading.Lock = threading.Lock()
 
     @cached_property
     def covariates(self) -> list[str]:
@@ -136,8 +138,9 @@ class Study:
         if trimmed := int(np.count_nonzero(~scores.overlapping)):
             kept = scores.propensity[scores.overlapping]
             notes.append(
-                f"Overlap is poor: {trimmed:,} rows ({trimmed / len(self.sample):.0%}) have almost no counterpart in the "
-                f"other arm. Estimates speak only for rows whose chance of treatment is {kept.min():.1%} to {kept.max():.1%}."
+                f"Overlap is poor, so {trimmed:,} rows ({trimmed / len(self.sample):.0%}) with almost no counterpart in "
+                "the other arm are trimmed. Estimates speak only for rows whose chance of treatment is "
+                f"{kept.min():.1%} to {kept.max():.1%}."
             )
         return notes
 
@@ -282,8 +285,8 @@ class Study:
 
     def work(self, progress: Progress | None, cancel: Cancel | None, executor: Executor | None) -> Work:
         """A call's own progress, cancel and executor, or else the study's."""
-        given = {"progress": progress, "cancel": cancel, "executor": executor}
-        return replace(self._work, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+        given: dict[str, Any] = {"progress": progress, "cancel": cancel, "executor": executor}
+        return replace(self._work, **{name: value for name, value in given.items() if value is not None})
 
     def state(self) -> tuple[dict[str, Any], pd.DataFrame]:
         """Plain values and the scores, from which ``restore`` makes this study again with no fitting."""
@@ -298,7 +301,9 @@ class Study:
         known = np.full(len(table), np.nan)
         known[scores["position"]] = scores["propensity"]
         # What was chosen then is given outright, so that the same rows and columns come back whatever chose them.
-        study = cls(table, **asdict(roles) | {"covariates": stored["covariates"], "graph": None, "propensity": known})
+        settled = asdict(roles)
+        settled.update(covariates=stored["covariates"], graph=None, propensity=known)
+        study = cls(table, **settled)
         study.roles, study._scores = roles, Scores.from_frame(scores)
         study.sample = replace(study.sample, notes=tuple(stored["notes"]))
         return study

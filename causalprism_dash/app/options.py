@@ -96,7 +96,7 @@ class RoleOptions:
         given = vars(self) | {"covariates": self.covariate, "covariate": None}
         given["graph"] = self.graph and self.graph.read_text("utf-8-sig", "replace")
         known = {name: value for name, value in defaults.items() if name in given}
-        roles = known | {name: value for name, value in given.items() if value is not None}
+        roles: dict[str, Any] = known | {name: value for name, value in given.items() if value is not None}
         if lacking := [f"--{role}" for role in ("treatment", "outcome") if role not in roles]:
             raise CausalPrismError(
                 f"Name a column with {' and '.join(lacking)}. There are {listing(table.columns, 40)}."

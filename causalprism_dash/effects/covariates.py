@@ -31,8 +31,8 @@ def choose_covariates(table: pd.DataFrame, rows: pd.DataFrame, roles: Roles) -> 
         raise CausalPrismError(
             f"There are {len(candidates):,} covariates, and the limit is {MOST_COVARIATES:,}. Name those to use."
         )
-    left_out = defaultdict(list)
-    kept = []
+    left_out: dict[str, list[str]] = defaultdict(list)
+    kept: list[str] = []
     for name in candidates:
         reason = _why_useless(rows[name], chosen=roles.covariates is not None)
         (left_out[reason] if reason else kept).append(name)

@@ -112,7 +112,7 @@ class Encoder:
 
     def transform(self, frame: pd.DataFrame, dtype: type = np.float64) -> np.ndarray:
         """A matrix with one row for each of the frame's, and no missing values."""
-        lines = np.empty((len(self.sources), len(frame)), dtype=dtype)
+        lines: np.ndarray = np.empty((len(self.sources), len(frame)), dtype=dtype)
         self.fill(lines, frame)
         return lines.T
 

@@ -20,7 +20,8 @@ def refuse_copies(sample: Sample) -> None:
     if sample.known_propensity is None and (names := _giveaways(sample, sample.treated.astype(float), DECIDES)):
         raise CausalPrismError(
             f"{listing(names)} copies or decides the treatment, so no treated row has a comparable control. "
-            f"{REMEDY} if it only records the treatment. If it decided who was treated, these data cannot give the effect."
+            f"{REMEDY} if it only records the treatment. "
+            "If it decided who was treated, these data cannot give the effect."
         )
     if names := _giveaways(sample, sample.outcome, DECIDES if sample.yes_no else COPIES):
         raise CausalPrismError(

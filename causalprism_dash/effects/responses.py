@@ -114,7 +114,7 @@ def _one_spelling(column: pd.Series) -> pd.Series:
         return column
     keys = pd.Series([_folded(level) for level in levels] if meanings is None else meanings)
     first = pd.Series(levels, dtype=object).groupby(keys).transform("first")
-    return pd.Series(np.append(first.to_numpy(), None)[codes], name=column.name).infer_objects()
+    return pd.Series(np.array([*first, None], dtype=object)[codes], name=column.name).infer_objects()
 
 
 def _obvious_control(column: pd.Series, levels: list[Any]) -> Any:

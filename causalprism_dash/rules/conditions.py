@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,8 @@ from pandas.api import types
 from causalprism_dash.data.kinds import as_yes_no, column_kind, yes_or_no
 from causalprism_dash.errors import CausalPrismError
 
-Bound = float | pd.Timestamp
-Value = str | bool | int | float | pd.Timestamp
+Bound: TypeAlias = float | pd.Timestamp
+Value: TypeAlias = str | bool | int | float | pd.Timestamp
 EPOCH = pd.Timestamp(0, unit="s")
 
 

@@ -7,7 +7,7 @@ from heapq import nlargest
 
 import numpy as np
 
-from causalprism_dash.subgroups.space import Candidate, Children, Space, joined, shortened
+from causalprism_dash.subgroups.space import Candidate, Children, Space, joined, parents_near
 from causalprism_dash.work import Work
 
 #: Given a parent and its children, one line of scores for each merit. Higher is better.
@@ -22,7 +22,6 @@ class Beam:
     def __init__(self, space: Space, statistics: np.ndarray, merit: Merit, max_length: int, work: Work) -> None:
         self.space, self.statistics, self.merit, self.max_length, self.work = space, statistics, merit, max_length, work
         self.scores: list[dict[Candidate, float]] = []
-        self.expanded: set[Candidate] = set()
 
     def grow(self, width: int) -> Beam:
         """Add one condition at a time to the best ``width`` rules of each merit, no two on the same columns."""
@@ -40,14 +39,11 @@ class Beam:
         polished: set[Candidate] = set()
         for _ in range(POLISH_ROUNDS):
             best = [candidate for scores in self.scores for candidate in self.best(scores, count)]
-            for parent in (parent for candidate in best for parent in self.parents_near(candidate)):
+            for parent in (parent for candidate in best for parent in parents_near(candidate, self.max_length)):
                 if parent not in polished:
                     polished.add(parent)
                     self.expand(parent, keep, one_per_column=False)
         return self
-
-    def parents_near(self, candidate: Candidate) -> list[Candidate]:
-        return shortened(candidate) + [candidate] * (len(candidate) < self.max_length)
 
     def best(self, scores: dict[Candidate, float], count: int, length: int | None = None) -> list[Candidate]:
         """The best candidates, of one length if it is given, and no two on the same columns."""
@@ -65,7 +61,6 @@ class Beam:
 
     def expand(self, parent: Candidate, keep: int, one_per_column: bool) -> None:
         self.work.step(0, "Searching for rules")
-        self.expanded.add(parent)
         children = self.space.children(parent, self.statistics)
         if not len(children.conditions):
             return

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from causalprism_dash.effects.binning import Binned
-from causalprism_dash.effects.estimator import Estimator
+from causalprism_dash.effects.estimator import Estimator, influence
 from causalprism_dash.errors import CausalPrismError, listing, require_columns
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups import pareto, shortlist
-from causalprism_dash.subgroups.effect_model import fit_effect_model
+from causalprism_dash.subgroups.effect_model import Part, fit_effect_model
 from causalprism_dash.subgroups.objectives import Scorer
 from causalprism_dash.subgroups.settings import Settings
 from causalprism_dash.subgroups.space import Space, joined
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 MOST_SEARCH_ROWS = 100_000
 #: A model has no noise, so a sample of the rows and its strongest columns are enough to search it.
 MOST_MODEL_ROWS, MOST_MODEL_COLUMNS = 30_000, 12
+FILLERS = 80
 
 
 class Proposal(NamedTuple):
@@ -100,33 +101,39 @@ class Miner:
         study, settings = self.study, self.settings
         if self.space is None:
             return Proposal([], np.full(len(study.sample), study.effect().value))
-        model = fit_effect_model(
-            study.sample, study.scores, self.rows, self.space, settings.max_length, work.part(0, 0.7)
-        )
-        rows = np.union1d(self.rows, np.flatnonzero(self.estimator.usable))
-        least_per_arm = math.ceil(settings.min_per_arm / (settings.holdout or 1) * min(1, MOST_MODEL_ROWS / len(rows)))
+        if settings.estimator == "ipw":
+            # The paper's procedure has no model: its rules are picked by their weighted effects on the search rows.
+            totals = self.estimator.terms[self.rows].sum(axis=0)
+            model = Part(self.estimator.terms @ influence(totals) / study.sample.weights)
+            rows, effects = self.rows, study.scores.fitted_treated - study.scores.fitted_control
+        else:
+            stage = work.part(0, 0.7)
+            model = fit_effect_model(study.sample, study.scores, self.rows, self.space, settings.max_length, stage)
+            rows, effects = np.flatnonzero(study.scores.overlapping), model.values
         if len(rows) > MOST_MODEL_ROWS:
             rows = np.sort(np.random.default_rng([study.roles.seed, 5]).choice(rows, MOST_MODEL_ROWS, replace=False))
-        weights = study.sample.weights[rows]
-        gains = model.values[rows] - np.average(model.values[rows], weights=weights)
-        gains /= np.abs(gains).max() or 1
-        names = sorted((bins.column for bins in self.space.bins), key=lambda name: -model.uses[name])[
-            :MOST_MODEL_COLUMNS
-        ]
-        space = self._space(names, rows, model.values, max(least_per_arm, 1))
-        lists = []
-        for sign in settings.signs:
-            offers, rivals = front, []
-            if not settings.lists_the_front:
-                offers = shortlist.propose(space, sign * gains, weights, settings.max_length, work.part(0.7, 1))
-                rivals = model.rivals.get(sign, [])
-            members = np.array([study.covered(rule)[rows] for rule in offers + rivals]).reshape(-1, len(rows))
-            chooser = shortlist.Chooser(offers + rivals, members, sign * gains, weights, self.allows)
-            chooser.by_merit(min(settings.max_subgroups, shortlist.ALWAYS_LISTED) if rivals else settings.max_subgroups)
-            chooser.in_order(range(len(offers), len(members)), settings.max_subgroups)
-            lists.append(chooser.chosen)
+        lists = [self._shortlist(model, rows, sign, front, work.part(0.7, 1)) for sign in settings.signs]
         in_turn = (rules[place] for place in range(settings.max_subgroups) for rules in lists if place < len(rules))
-        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], model.values)
+        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], effects)
+
+    def _shortlist(self, model: Part, rows: np.ndarray, sign: int, front: list[Rule], work: Work) -> list[Rule]:
+        study, settings = self.study, self.settings
+        weights = study.sample.weights[rows]
+        gains = sign * (model.values[rows] - np.average(model.values[rows], weights=weights))
+        gains /= np.abs(gains).max() or 1
+        offers, rivals, most = front, [], settings.max_subgroups
+        if not settings.lists_the_front:
+            names = sorted(settings.columns or study.covariates, key=lambda name: -model.uses[name])
+            per_arm = math.ceil(settings.min_per_arm * len(rows) / max(self.estimator.usable.sum(), 1))
+            space = self._space(names[:MOST_MODEL_COLUMNS], rows, model.values, per_arm)
+            # Where the model is simple it suggests few rules, and some from the front fill the list.
+            offers = shortlist.propose(space, gains, weights, settings.max_length, work)
+            offers, rivals = offers + front[:: len(front) // FILLERS + 1], model.rivals.get(sign, [])
+        members = np.array([study.covered(rule)[rows] for rule in offers + rivals]).reshape(-1, len(rows))
+        chooser = shortlist.Chooser(offers + rivals, members, gains, weights, self.allows)
+        chooser.by_merit(min(most, shortlist.ALWAYS_LISTED) if rivals else most)
+        chooser.in_order(range(len(offers), len(members)), most)
+        return chooser.chosen
 
     def _space(self, names: Collection[str], rows: np.ndarray, guide: np.ndarray, least_per_arm: int) -> Space:
         sample = self.study.sample
@@ -144,7 +151,7 @@ class Miner:
         rows = self.estimator.usable & self.study.among_sample(covered)
         treated = np.count_nonzero(rows & sample.treated)
         enough_clusters = sample.clusters is None or np.count_nonzero(np.bincount(sample.clusters[rows])) >= 3
-        return min(treated, np.count_nonzero(rows) - treated) >= self.settings.min_per_arm and enough_clusters
+        return bool(min(treated, np.count_nonzero(rows) - treated) >= self.settings.min_per_arm and enough_clusters)
 
     def split(self, rule: Rule) -> tuple[Rule, Rule]:
         """The two parts of a rule whose effects differ most on the search rows, the higher one first."""

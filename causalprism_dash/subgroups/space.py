@@ -124,9 +124,9 @@ def joined(parent: Candidate, condition: int) -> Candidate:
     return tuple(sorted((*parent, condition)))
 
 
-def shortened(candidate: Candidate) -> list[Candidate]:
-    """The candidate without each of its conditions in turn."""
-    return list(combinations(candidate, len(candidate) - 1))
+def parents_near(candidate: Candidate, max_length: int) -> list[Candidate]:
+    """The parents whose children swap one of the candidate's conditions, or add one."""
+    return [*combinations(candidate, len(candidate) - 1), *[candidate] * (len(candidate) < max_length)]
 
 
 def _menu(bins: Bins, codes: np.ndarray, guide: np.ndarray) -> Menu:

@@ -51,22 +51,17 @@ class DefaultLearners:
         families = self._basis.families
         # How a feature changes the effect is a family of its own: usually far sparser than how it changes the outcome.
         families = np.append(families, np.where(families == additive.FREE, additive.FREE, families + additive.CURVE))
-        width = len(self._basis.lines)
-        features = np.r_[:width, :width, width]
-        by_arm = [np.r_[np.ones(width), np.full(width, arm - share), 1] for arm in (0, 1)]
         starts = []
-        for fold, arms in enumerate(self._training_products):
-            products = sum(
-                arm[np.ix_(features, features)] * np.outer(scale, scale)
-                for arm, scale in zip(arms, by_arm, strict=True)
-            )
+        for fold, (control, treated) in enumerate(self._training_products):
+            products = _with_arm(control, -share) + _with_arm(treated, 1 - share)
             level, effect = additive.fit(products, families, (self.folds != fold).sum()).coefficients.reshape(2, -1)
             starts.append(np.array([level - share * effect, level + (1 - share) * effect]))
         target = sample.outcome if sample.yes_no else self._standard_outcome
         control, treated = self._boosted(starts, target, sample.yes_no, work, "Modelling the outcome")
         if sample.yes_no:
             return expit(treated), expit(control)
-        return tuple(sample.outcome.mean() + sample.outcome.std() * arm for arm in (treated, control))  # type: ignore[return-value]
+        mean, spread = sample.outcome.mean(), sample.outcome.std()
+        return mean + spread * treated, mean + spread * control
 
     def propensity(self, prognosis: np.ndarray, work: Work) -> np.ndarray:
         """Each row's chance of treatment.
@@ -131,11 +126,19 @@ class DefaultLearners:
         ]
         results = work.map(partial(_boost_fold, work=work.within_map()), tasks, message)
         rounds = range(max(len(losses) for losses, _ in results))
-        best = np.argmin([sum(losses[min(at, len(losses) - 1)] for losses, _ in results) for at in rounds])
+        best = min(rounds, key=lambda at: sum(losses[min(at, len(losses) - 1)] for losses, _ in results))
         predictions = np.empty((len(coefficients[0]), len(target)))
         for done, (_, stages) in zip(tasks, results, strict=True):
             predictions[:, done.held] = stages[min(best, len(stages) - 1)]
         return predictions
+
+
+def _with_arm(products: np.ndarray, arm: float) -> np.ndarray:
+    """One arm's cross products, once each feature is joined by itself times ``arm``."""
+    gram, signal, total = products[:-1, :-1], products[:-1, -1:], products[-1:, -1:]
+    return np.block(
+        [[gram, arm * gram, signal], [arm * gram, arm**2 * gram, arm * signal], [signal.T, arm * signal.T, total]]
+    )
 
 
 def _boost_fold(task: Task, work: Work) -> tuple[list[float], list[np.ndarray]]:
