@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from causalprism_dash.figures import numbers, theme
+from causalprism_dash import numbers
+from causalprism_dash.figures import theme
 from causalprism_dash.figures.graph_figure import graph_figure
 from causalprism_dash.figures.model_figures import accuracy_figure, judged_indices, total_effects_figure
 from causalprism_dash.figures.summary import Summary

@@ -7,7 +7,8 @@ from dataclasses import MISSING, fields
 import pandas as pd
 
 import causalprism_dash as cp
-from causalprism_dash.figures import numbers, theme
+from causalprism_dash import numbers
+from causalprism_dash.figures import theme
 from causalprism_dash.figures.policy import calibration_figure, gain_figure, qini_figure
 from causalprism_dash.figures.policy_text import gains_table, headline, rules_table
 from causalprism_dash.figures.summary import Summary

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from causalprism_dash.figures import numbers
+from causalprism_dash import numbers
 from causalprism_dash.figures.policy import benefit_name
 
 if TYPE_CHECKING:

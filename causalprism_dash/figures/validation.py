@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash import numbers
 from causalprism_dash.effects.estimator import TooFewRows
-from causalprism_dash.figures import numbers
+from causalprism_dash.figures.short_names import short_names
 from causalprism_dash.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 
 BINS = 24
 SHOWN_PAIRS, SHOWN_COVARIATES, SHOWN_BALANCE, LONGEST_CELL = 150, 40, 200, 40
-#: The usual limit for a standardised difference, and how many standard errors chance alone can give.
-BALANCED, CHANCE = 0.1, 3.0
+#: The usual limits for a standardised difference, and how many standard errors chance alone can give.
+BALANCED, LARGE_GAP, CHANCE = 0.1, 0.25, 3.0
 
 
 def validation(found: Subgroups, rule: Rule) -> dict[str, Any]:
@@ -39,11 +40,16 @@ def validation(found: Subgroups, rule: Rule) -> dict[str, Any]:
     check, is_sound = _check(estimate, matching, study.sample.yes_no)
     balance = matching.balance.sort_values("after", key=np.abs, ascending=False, kind="stable")
     worst = pd.concat([balance.iloc[:2], matching.balance]).drop_duplicates("covariate")
+    labels, encoder = short_names(study.table.columns), study.sample.encoder
+    shortened = {
+        label: labels[source] + label.removeprefix(source) for label, source in zip(encoder.labels, encoder.sources, strict=True)
+    }
+    worst["label"] = worst["covariate"].map(shortened)
     return shown | {
         "sentence": f"{_finding(found, rule, estimate)}; {check}.",
         "tone": "info" if is_sound and not found.in_sample else "warning",
         "overlap": _overlap(found, rows, matching.places.ravel()),
-        "pairs": _pairs(found, rule, matching),
+        "pairs": _pairs(found, rule, matching, labels),
         "balance": {"rows": worst.iloc[:SHOWN_BALANCE], "count": len(worst), "limit": BALANCED},
     }
 
@@ -73,6 +79,8 @@ def _check(estimate: Estimate, matching: Matching, yes_no: bool) -> tuple[str, b
         return words, agrees
     if gaps.max() > max(BALANCED, CHANCE * np.sqrt(2 / count)):
         return f"{words}, but still differ in “{gaps.idxmax()}”", False
+    if gaps.max() > LARGE_GAP:
+        return f"{words}, but are too few to show that the arms are alike", False
     return f"{words}, with no imbalance {'to speak of' if gaps.max() <= BALANCED else 'beyond chance'}", agrees
 
 
@@ -90,7 +98,7 @@ def _overlap(found: Subgroups, rows: np.ndarray, matched: np.ndarray) -> dict[st
     return {"low": low, "high": min(high, 1), "pairs": len(matched) // 2, **arms}
 
 
-def _pairs(found: Subgroups, rule: Rule, matching: Matching) -> dict[str, Any]:
+def _pairs(found: Subgroups, rule: Rule, matching: Matching, labels: dict[str, str]) -> dict[str, Any]:
     """Pairs at even ranks of the difference, so that the few that are shown have the shape of all."""
     study, pairs, matched = found.study, matching.pairs, matching.estimate
     differences, count = pairs["difference"].to_numpy(), min(len(pairs), SHOWN_PAIRS)
@@ -108,7 +116,7 @@ def _pairs(found: Subgroups, rule: Rule, matching: Matching) -> dict[str, Any]:
         "labels": [str(label)[:LONGEST_CELL] for label in rows.index],
         "propensity": study.scores.propensity[places].round(4),
         "outcome": study.sample.outcome[places],
-        "columns": [{"name": name, "cells": _cells(rows[name])} for name in names],
+        "columns": [{"name": name, "label": labels[name], "cells": _cells(rows[name])} for name in names],
     }
 
 

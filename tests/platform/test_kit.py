@@ -8,9 +8,9 @@ import pytest
 from dash import Input, Output, html
 from playwright.sync_api import expect
 
+from causalprism_dash import numbers
 from causalprism_dash.callbacks import wiring
 from causalprism_dash.components.view import View, part_id
-from causalprism_dash.figures import numbers
 
 WORD = part_id("word")
 finish = Event()

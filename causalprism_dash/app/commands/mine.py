@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 import causalprism_dash as cp
+from causalprism_dash import numbers
 from causalprism_dash.app.options import FileOptions, Json, RoleOptions, SearchOptions, grouped
-from causalprism_dash.figures import numbers
 
 
 @grouped

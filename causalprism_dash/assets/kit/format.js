@@ -1,4 +1,4 @@
-// Numbers as people read them. figures/numbers.py writes them in the same way on the server.
+// Numbers as people read them. numbers.py writes them in the same way on the server.
 const MISSING = "–";
 const formats = new Map();
 
