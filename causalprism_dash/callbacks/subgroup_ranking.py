@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from causalprism_dash.callbacks.wiring import Download, action, table_download
 from causalprism_dash.errors import CausalPrismError, require_choice, require_columns
 from causalprism_dash.figures import ranking
@@ -19,14 +21,14 @@ def shortlist(desk: Desk, found: str) -> dict[str, Any]:
     """The result, and the user's list of its subgroups. All three views start from this."""
     result, saved = desk.load(found, "subgroups"), subgroup_list.history(desk, found)
     overview = desk.derived(found, "overview", lambda: ranking.overview(result))
-    rows = ranking.drawn_rows(subgroup_list.listed(desk, found), partial(_profile, desk, found))
+    rows = _drawn(desk, found, subgroup_list.listed(desk, found))
     return overview | rows | {"canUndo": bool(saved["past"]), "canRedo": bool(saved["future"])}
 
 
 @action
 def front(desk: Desk, found: str, revision: int = 0) -> dict[str, Any]:
     """The whole front. The view changes ``revision`` to ask again after an edit."""
-    return ranking.drawn_rows(subgroup_list.listed(desk, found, whole_front=True), partial(_profile, desk, found))
+    return _drawn(desk, found, subgroup_list.listed(desk, found, whole_front=True))
 
 
 @action
@@ -72,7 +74,7 @@ def preview(desk: Desk, found: str, text: str = "", controls: list[dict[str, Any
             rule &= Rule([condition])
     result = desk.load(found, "subgroups")
     return {
-        "row": ranking.drawn_rows(result.assess([rule]), profile)["rows"][0],
+        "row": _drawn(desk, found, result.assess([rule]))["rows"][0],
         "controls": [profile(condition.column).control(condition) for condition in rule.conditions],
     }
 
@@ -80,6 +82,10 @@ def preview(desk: Desk, found: str, text: str = "", controls: list[dict[str, Any
 @action
 def distribution(desk: Desk, found: str, column: str) -> dict[str, Any]:
     return _profile(desk, found, column).drawing(MOST_CHOICES)
+
+
+def _drawn(desk: Desk, found: str, table: pd.DataFrame) -> dict[str, Any]:
+    return ranking.drawn_rows(desk.load(found, "subgroups"), table, partial(_profile, desk, found))
 
 
 def _profile(desk: Desk, found: str, column: str) -> Profile:

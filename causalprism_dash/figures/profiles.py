@@ -16,7 +16,7 @@ from causalprism_dash.rules.spelling import as_text
 BINS, SLIDER_STEPS = 24, 200
 #: Numbers with no more levels than this are drawn as a set.
 FEW_LEVELS = 5
-MOST_CIRCLES, MOST_CHOICES, LONGEST_LABEL = 8, 200, 80
+MOST_CIRCLES, MOST_CHOICES, LONGEST_LABEL = 12, 200, 80
 MOST_ROWS = 100_000
 DAY = 86_400
 
@@ -44,8 +44,11 @@ class Profile:
         values = values[np.isfinite(values)]
         if len(np.unique(values)) > (1 if kind == "date" else FEW_LEVELS):
             low, high, step = _round_range(values, DAY if kind == "date" else 1)
-            bins = min(BINS, round((high - low) / step) + 1)
-            shares = np.histogram(values.clip(low, high), bins, (low, high))[0] / len(column)
+            # Each bin spans the same number of steps, or whole numbers would give a comb.
+            steps = np.round((values.clip(low, high) - low) / step).astype(int)
+            count = round((high - low) / step) + 1
+            width = math.ceil(count / BINS)
+            shares = np.bincount(steps // width, minlength=math.ceil(count / width)) / len(column)
             return cls(name, shares, missing, low=low, high=high, step=step, is_date=kind == "date")
         counts = column.value_counts().loc[lambda counts: counts > 0]
         shown = counts.iloc[:MOST_CHOICES]

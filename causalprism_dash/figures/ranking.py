@@ -11,6 +11,7 @@ import orjson
 import pandas as pd
 
 from causalprism_dash.figures.profiles import Profile
+from causalprism_dash.figures.short_names import short_names
 from causalprism_dash.rules.conditions import Condition
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.rules.spelling import as_words
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 #: The rows of one answer stop here, so that no response is large.
 MOST_BYTES = 1_500_000
 MOST_COLUMNS = 200
+ARMS = ("treated", "control")
 
 
 def overview(found: Subgroups) -> dict[str, Any]:
@@ -42,16 +44,16 @@ def overview(found: Subgroups) -> dict[str, Any]:
 
 def metrics(found: Subgroups) -> list[dict[str, Any]]:
     """The columns to rank by. ``inverted`` says that less is better."""
-    usual = [
+    variance = {"heading": "Variance", "term": "variance", "inverted": True}
+    usual: list[dict[str, Any]] = [
         {
             "key": "effect",
             "label": "Effect",
             "term": "subgroup effect",
             "inverted": found.study.roles.better == "lower",
         },
-        {"key": "coverage", "label": "Coverage", "term": "coverage", "format": "percent"},
-        {"key": "variance_treated", "label": "Variance, treated", "term": "variance", "inverted": True},
-        {"key": "variance_control", "label": "Variance, control", "term": "variance", "inverted": True},
+        {"key": "coverage", "label": "Coverage", "term": "coverage", "hint": "of rows", "format": "percent"},
+        *(variance | {"key": f"variance_{arm}", "label": f"Variance, {arm}", "hint": arm} for arm in ARMS),
         {"key": "rows", "label": "Rows", "term": "coverage", "format": "count", "hidden": True},
         {"key": "length", "label": "Length", "term": "length", "format": "count", "inverted": True, "hidden": True},
     ]
@@ -67,14 +69,16 @@ def column_uses(rules: Iterable[Rule]) -> dict[str, int]:
     return dict(Counter(column for rule in rules for column in rule.columns).most_common())
 
 
-def drawn_rows(table: pd.DataFrame, profile: Callable[[str], Profile]) -> dict[str, Any]:
+def drawn_rows(found: Subgroups, table: pd.DataFrame, profile: Callable[[str], Profile]) -> dict[str, Any]:
     """The table's rows with their conditions in words and as marks, and the covariates that they use."""
+    labels = short_names(found.study.table.columns)
     parts: dict[Condition, dict[str, Any]] = {}
     rules = [Rule.parse(text) for text in table["rule"]]
     for condition in {condition for rule in rules for condition in rule.conditions}:
         words = as_words(condition).removeprefix(condition.column)
+        names = {"column": condition.column, "label": labels[condition.column]}
         mark = profile(condition.column).mark(condition)
-        parts[condition] = {"column": condition.column, "words": words, "mark": mark, "missing": condition.missing}
+        parts[condition] = names | {"words": words, "mark": mark, "missing": condition.missing}
     numbers = list(table.select_dtypes("number"))
     rows = [
         {"values": {key: row.pop(key) for key in numbers}, **row, "parts": [*map(parts.get, rule.conditions)]}
@@ -82,5 +86,5 @@ def drawn_rows(table: pd.DataFrame, profile: Callable[[str], Profile]) -> dict[s
     ]
     fitting = int(np.searchsorted(np.cumsum([len(orjson.dumps(row)) for row in rows]), MOST_BYTES))
     uses = list(column_uses(rules[:fitting]).items())[:MOST_COLUMNS]
-    columns = [profile(name).drawing() | {"uses": count} for name, count in uses]
+    columns = [profile(name).drawing() | {"uses": count, "label": labels[name]} for name, count in uses]
     return {"rows": rows[:fitting], "columns": columns, "leftOut": len(rows) - fitting}

@@ -42,7 +42,8 @@ def validation(found: Subgroups, rule: Rule) -> dict[str, Any]:
     worst = pd.concat([balance.iloc[:2], matching.balance]).drop_duplicates("covariate")
     labels, encoder = short_names(study.table.columns), study.sample.encoder
     shortened = {
-        label: labels[source] + label.removeprefix(source) for label, source in zip(encoder.labels, encoder.sources, strict=True)
+        label: labels[source] + label.removeprefix(source)
+        for label, source in zip(encoder.labels, encoder.sources, strict=True)
     }
     worst["label"] = worst["covariate"].map(shortened)
     return shown | {

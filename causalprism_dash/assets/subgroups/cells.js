@@ -21,8 +21,10 @@ export function effectScale(rows, overall) {
     const values = rows.map((row) => row.values[key]).filter(Number.isFinite);
     return values.sort((a, b) => a - b)[Math.round(share * (values.length - 1))];
   };
-  const ends = [0, overall.low, overall.high, outer("low", 0.03), outer("high", 0.97)];
-  return scale(extent([...ends, ...rows.map((row) => row.values.effect)]), [5, EFFECT_PLOT - 5]);
+  const ends = [overall.low, overall.high, outer("low", 0.03), outer("high", 0.97)];
+  const [low, high] = extent([...ends, ...rows.map((row) => row.values.effect)]);
+  const isZeroNear = Math.max(low, -high) < (high - low) / 2;
+  return scale(isZeroNear ? extent([0, low, high]) : [low, high], [5, EFFECT_PLOT - 5]);
 }
 
 export function intervalText({ low, high }, yesNo) {
@@ -38,13 +40,14 @@ export function EffectCell({ row, result, x }) {
   const { effect, low, high } = row.values;
   if (effect == null) return h("span.cp-muted", "Too few rows for an estimate");
   const [tone, overall] = [toneOf(row, result), result.overall.effect];
+  const upright = (value) => ({ x1: x(value), x2: x(value), y1: 0, y2: "100%" });
   const plot = h(
     "svg",
-    { width: EFFECT_PLOT, height: 43, "aria-hidden": true, className: tone ? `cp-${tone} cp-differs` : undefined },
-    h("path.cp-zero", { d: `M${x(0)} 0V43` }),
-    h("path.cp-overall", { d: `M${x(overall)} 0V43` }),
-    h("path.cp-whisker", { d: `M${x(low)} 22H${x(high)}` }),
-    h("circle", { cx: x(effect), cy: 22, r: 4 }),
+    { width: EFFECT_PLOT, "aria-hidden": true, className: tone ? `cp-${tone} cp-differs` : undefined },
+    x.low <= 0 && x.high >= 0 && h("line.cp-zero", upright(0)),
+    h("line.cp-overall", upright(overall)),
+    h("line.cp-whisker", { x1: x(low), x2: x(high), y1: "50%", y2: "50%" }),
+    h("circle", { cx: x(effect), cy: "50%", r: 4 }),
   );
   const numbers = h("div", h("strong", format.effect(effect, result.yesNo)), h("span", intervalText(row.values, result.yesNo)));
   const verdict = tone
@@ -53,12 +56,13 @@ export function EffectCell({ row, result, x }) {
   return h("div.cp-effect", numbers, plot, verdict);
 }
 
-/** A bar from zero. Where less is better it hangs from the right, so that the gap on its left is the merit. */
-export function MetricCell({ row, metric }) {
+/** A bar from zero, in colour if the metric is in the score. One that the user has inverted grows from the right. */
+export function MetricCell({ row, metric, isScored }) {
   const value = row.values[metric.key];
   const x = scale([Math.min(0, metric.low), Math.max(0, metric.high)], [0, 1]);
   const [from, to] = [x(0), x(value ?? 0)].sort((a, b) => a - b);
-  const style = { [metric.inverted ? "right" : "left"]: percent(from), width: percent(to - from), background: metric.colour };
+  const background = isScored ? metric.colour : "var(--cp-neutral)";
+  const style = { [metric.flipped ? "right" : "left"]: percent(from), width: percent(to - from), background };
   return h("div.cp-metric", h("span", metric.text(value)), h("span.cp-track", h("i", { style })));
 }
 
@@ -79,7 +83,7 @@ export function ConditionCell({ row, column, folded }) {
   const missing = parts.every((part) => part.missing) && h("b");
   if (column.levels) {
     const covered = (place) => parts.every((part) => part.mark[place]);
-    const circle = (_, place) => h("span", { key: place }, h("i", { className: covered(place) ? "cp-on" : undefined }));
+    const circle = (level, place) => h("span", { key: place, title: `${level}: ${covered(place) ? "in" : "out"}` }, h("i", { className: covered(place) ? "cp-on" : undefined }));
     return h("div.cp-condition", props, column.levels.map(circle), column.more && h("span", "…"), missing);
   }
   const from = Math.max(...parts.map((part) => part.mark[0]));

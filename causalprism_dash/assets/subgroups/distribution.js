@@ -2,6 +2,9 @@
 import { format, h } from "../kit/index.js";
 import { tickText } from "./axis.js";
 
+/** More levels than this are named only once the column is expanded. */
+export const NAMED_LEVELS = 4;
+
 export const dateText = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
 
 /** Bars of equal width. isOn(place) says which are marked. */
@@ -16,7 +19,10 @@ export function Bars({ column, isOn = () => true }) {
 }
 
 /** The ends of a range, or the names of the levels, in line with the marks below. */
-export function Scale({ column }) {
+export function Scale({ column, expanded }) {
+  if (!expanded && column.levels?.length > NAMED_LEVELS) {
+    return h("div.cp-scale", `${column.more ? "Over " : ""}${column.levels.length} values`);
+  }
   const ends = () => [column.low, column.high].map(column.date ? (end) => dateText(end).slice(0, 7) : tickText);
   const labels = column.levels ? [...column.levels, ...(column.more ? ["…"] : [])] : ends();
   const label = (text, key) => h("span.cp-clip", { key, title: text }, text);

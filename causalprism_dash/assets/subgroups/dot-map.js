@@ -5,7 +5,7 @@ import { Legend } from "./axis.js";
 const MARGIN = 8;
 const SHADES = 9;
 const MEMBERS = ["--cp-neutral", "--cp-mark", "--cp-series-2", "--cp-text"];
-const PAIRS = { arm: ["--cp-control", "--cp-treated"], outcome: ["--cp-series-5", "--cp-series-4"] };
+const PAIRS = { arm: ["--cp-control", "--cp-treated"], outcome: ["--cp-least", "--cp-most"] };
 
 /** The colours that a dot's shade picks from. */
 function palette(element, colouring, result) {
@@ -21,7 +21,7 @@ function palette(element, colouring, result) {
 }
 
 function ramp(colouring, result) {
-  if (colouring === "outcome") return PAIRS.outcome;
+  if (colouring === "outcome") return ["--cp-least", "--cp-between", "--cp-most"];
   const worseToBetter = ["--cp-bad", "--cp-neutral", "--cp-good"];
   return result.better === "higher" ? worseToBetter : worseToBetter.reverse();
 }
@@ -58,7 +58,7 @@ function paint(canvas, { dots, codes, colouring, hideOthers, result }) {
   const colours = palette(canvas, colouring, result);
   const shades = colouring === "subgroup" ? codes : dots[colouring].shades;
   for (const isMember of hideOthers ? [true] : [false, true]) {
-    const sprites = colours.map((fill) => sprite(fill, radius, isMember ? 0.8 : colouring === "subgroup" ? 0.3 : 0.1));
+    const sprites = colours.map((fill) => sprite(fill, radius, isMember ? 0.8 : colouring === "subgroup" ? 0.3 : 0.22));
     dots.x.forEach((x, dot) => {
       if ((codes[dot] !== "0") !== isMember) return;
       stamp(image, sprites[shades[dot]], Math.round(left + zoom * x), Math.round(top + zoom * dots.y[dot]));

@@ -62,10 +62,10 @@ export function Editor({ found, result, row, onSave, onClose }) {
     Dialog,
     { title: row.rule ? "Edit subgroup" : "Add a subgroup", onClose, footer, width: 620 },
     h(Field, { label: "Name" }, h(TextInput, { value: name, onChange: setName, placeholder: "Optional", maxLength: 120 })),
-    controls.map(condition),
-    unused.length > 0 && h(Select, { label: "Add a condition", placeholder: "Add a condition on…", options: unused, onChange: add }),
     h(Field, { label: "Rule" }, h(TextInput, { ...ruleText, placeholder, "aria-invalid": Boolean(preview.error) })),
     h(Notice, null, preview.error ?? saving.error),
+    controls.map(condition),
+    unused.length > 0 && h(Select, { label: "Add a condition", placeholder: "Add a condition on…", options: unused, onChange: add }),
     h(Preview, { row: preview.value?.row, result, busy: preview.loading || JSON.stringify(asked) !== JSON.stringify(draft) }),
   );
 }

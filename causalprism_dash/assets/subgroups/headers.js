@@ -34,23 +34,24 @@ export function MetricHeader({ metric, arrangement, arrange, onFilter, children 
     "button.cp-heading",
     {
       type: "button",
-      title: key === SCORE ? "Click to sort" : `${label}. Click to sort, or drag onto another metric to combine them.`,
+      title: key === SCORE ? "Click to sort" : `${label}: ${inverted ? "less" : "more"} is better. Click to sort, or drag onto another metric to combine them.`,
+      "aria-label": label,
       draggable: key !== SCORE,
       onDragStart: ({ dataTransfer }) => dataTransfer.setData(DRAGGED, key),
       onClick: () => arrange.cycleSort(key),
     },
-    h("span.cp-clip", label),
+    h("span.cp-clip", metric.heading ?? label),
     order && h(Icon, { name: order === "descending" ? "down" : "up" }),
   );
   const menu = key !== SCORE && h(Menu, { label: `Options for ${label}`, icon: "more", iconOnly: true, quiet: true, small: true, items });
-  const hint = children ?? h("span.cp-clip", inverted && "less is better");
+  const hint = children ?? h("span.cp-clip", metric.flipped ? "inverted" : metric.hint);
   const below = h("div.cp-subheading", hint, h(Help, { term: metric.term }), menu);
   return h("th", { scope: "col", "aria-sort": order || undefined, ...drop }, name, below);
 }
 
-export function EffectHint({ result, inverted }) {
+export function EffectHint({ result, flipped }) {
   const overall = `overall ${format.effect(result.overall.effect, result.yesNo)}`;
-  return h("span.cp-clip", "95% interval", h("i.cp-dashes"), overall, inverted && " · less is better");
+  return h("span.cp-clip", "95% interval", h("i.cp-dashes"), overall, flipped && " · inverted");
 }
 
 export function CovariateHeader({ column, folded, expanded, arrange, isFirst }) {
@@ -59,7 +60,7 @@ export function CovariateHeader({ column, folded, expanded, arrange, isFirst }) 
   const fold = () => arrange.toggleIn("folded", name);
   if (folded) {
     const unfold = { type: "button", title: `Unfold ${name}`, "aria-label": `Unfold ${name}`, onClick: fold };
-    return h("th", props, h("button.cp-heading.cp-turned", unfold, h("span.cp-clip", name)));
+    return h("th", props, h("button.cp-heading.cp-turned", unfold, h("span.cp-clip", column.label)));
   }
   const title = `${name}, in ${format.count(column.uses, "rule")}. Click for its distribution.`;
   const expand = { type: "button", title, "aria-expanded": expanded, onClick: () => arrange.toggleIn("expanded", name) };
@@ -67,8 +68,8 @@ export function CovariateHeader({ column, folded, expanded, arrange, isFirst }) 
   return h(
     "th",
     props,
-    h("div.cp-covariate-name", h("button.cp-heading", expand, h("span.cp-clip", name)), isFirst && h(Help, { term: "conditions" }), folder),
+    h("div.cp-covariate-name", h("button.cp-heading", expand, h("span.cp-clip", column.label)), isFirst && h(Help, { term: "conditions" }), folder),
     expanded && h(Bars, { column }),
-    h(Scale, { column }),
+    h(Scale, { column, expanded }),
   );
 }

@@ -31,6 +31,7 @@ export function describeMetrics(result, rows, arrangement) {
       low,
       high,
       inverted,
+      flipped: inverted !== Boolean(metric.inverted),
       hidden: arrangement.hidden[key] ?? metric.hidden,
       colour: `var(--cp-series-${(place % COLOURS) + 1})`,
       factor: style === "percent" || style === "points" ? 100 : 1,

@@ -1,18 +1,24 @@
 // The ranking's table: one row for each subgroup.
-import { Empty, h, Help, Menu, useEffect, useMemo, useRef } from "../kit/index.js";
+import { Empty, h, Help, Menu, useEffect, useMemo, useRef, useSize } from "../kit/index.js";
 import { clamp } from "./axis.js";
 import { ConditionCell, EffectCell, effectScale, MetricCell, RuleCell, ScoreCell } from "./cells.js";
+import { NAMED_LEVELS } from "./distribution.js";
 import { CovariateHeader, EffectHint, MetricHeader } from "./headers.js";
 import { SCORE } from "./ranking.js";
 import { placeAfter, useWindow } from "./windowing.js";
+import { title } from "./words.js";
 
-const ROW_HEIGHT = 44;
-const WIDTHS = { effect: 312, score: 150, metric: 122, narrowMetric: 96, folded: 26, expanded: 220 };
+const [LINE_HEIGHT, ROW_PADDING, LETTER_WIDTH, RULE_MARGINS] = [17, 10, 7, 72];
+const WIDTHS = { effect: 304, score: 150, metric: 128, narrowMetric: 92, folded: 26, expanded: 220 };
 
 function covariateWidth(column) {
-  const levels = column.levels ? 20 + 16 * (column.levels.length + column.more) : 0;
-  return Math.max(levels, column.date ? 120 : 0, clamp(30 + 6.4 * column.name.length, 96, 140));
+  const levels = column.levels ?? [];
+  const named = clamp(4 + 5.6 * Math.max(...levels.map((level) => level.length)), 16, 50);
+  const circles = 20 + (levels.length > NAMED_LEVELS ? 13 : named) * (levels.length + Boolean(column.more));
+  return Math.max(circles, column.date ? 120 : 0, clamp(30 + 6.4 * column.label.length, 88, 150));
 }
+
+const longestWords = (rows) => Math.max(0, ...rows.map((row) => title({ parts: row.parts }).length));
 
 /** Each column after the rule's: { key, width, head, cell(row) }. */
 function tableColumns({ result, columns, metrics, parts, x, arrangement, arrange, onFilter }) {
@@ -26,13 +32,13 @@ function tableColumns({ result, columns, metrics, parts, x, arrangement, arrange
     metric.key === "effect"
       ? {
           width: WIDTHS.effect,
-          head: header(metric, h(EffectHint, { result, inverted: metric.inverted })),
+          head: header(metric, h(EffectHint, { result, flipped: metric.flipped })),
           cell: (row) => h(EffectCell, { row, result, x }),
         }
       : {
-          width: metric.label.length > 8 || metric.inverted ? WIDTHS.metric : WIDTHS.narrowMetric,
+          width: (metric.heading ?? metric.label).length > 8 ? WIDTHS.metric : WIDTHS.narrowMetric,
           head: header(metric),
-          cell: (row) => h(MetricCell, { row, metric }),
+          cell: (row) => h(MetricCell, { row, metric, isScored: metric.key in arrangement.weights }),
         };
   const ofCovariate = (column, place) => {
     const [folded, expanded] = [arrangement.folded, arrangement.expanded].map((names) => names.includes(column.name));
@@ -48,9 +54,15 @@ function tableColumns({ result, columns, metrics, parts, x, arrangement, arrange
 }
 
 export function RankingTable({ rows, allRows, selection, commands, empty, ...rest }) {
-  const view = useWindow(rows, ROW_HEIGHT);
+  const [measure, { width }] = useSize();
   const x = useMemo(() => effectScale(allRows, rest.result.overall), [allRows]);
   const columns = tableColumns({ ...rest, x });
+  const others = columns.reduce((sum, column) => sum + column.width, 0);
+  const longest = useMemo(() => longestWords(allRows), [allRows]);
+  const ruleWidth = clamp(width - others, clamp(0.31 * width, 270, 460), 620);
+  const lines = (longest * LETTER_WIDTH) / (ruleWidth - RULE_MARGINS) > 2 ? 3 : 2;
+  const rowHeight = lines * LINE_HEIGHT + ROW_PADDING;
+  const view = useWindow(rows, rowHeight, measure);
   const selected = rows.findIndex((row) => row.rule === selection.rule);
   const movedByKey = useRef(false);
   useEffect(() => view.reveal(selected), [selection.rule, selected < 0]);
@@ -102,17 +114,16 @@ export function RankingTable({ rows, allRows, selection, commands, empty, ...res
     );
   };
 
-  const others = columns.reduce((sum, column) => sum + column.width, 0);
-  const ruleWidth = clamp(view.size.width - others, clamp(0.29 * view.size.width, 250, 420), 620);
   const widths = [ruleWidth, ...columns.map((column) => column.width), undefined];
   const hint = h("div.cp-subheading", h("span.cp-clip", rest.arrangement.sort ? "Sorted by your choice" : "Best first"), h(Help, { term: "subgroup" }));
+  const style = { minWidth: ruleWidth + others, "--cp-lines": lines, "--cp-row-height": `${rowHeight}px` };
   const head = h("tr", h("th", { scope: "col" }, h("div.cp-heading", "Subgroup"), hint), columns.map((column) => column.head), h("td"));
   return h(
     "div.cp-scroll.cp-ranking-table",
     view.frame,
     h(
       "table",
-      { role: "grid", "aria-label": "Subgroups", "aria-rowcount": rows.length + 1, style: { minWidth: ruleWidth + others } },
+      { role: "grid", "aria-label": "Subgroups", "aria-rowcount": rows.length + 1, style },
       h("colgroup", widths.map((width, key) => h("col", { key, style: { width } }))),
       h("thead", head),
       h("tbody", view.rows(drawRow)),

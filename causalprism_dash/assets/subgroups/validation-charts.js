@@ -52,7 +52,7 @@ export function LovePlot({ balance: { rows, count, limit } }) {
   const draw = (width) => {
     if (!rows.length) return h("p.cp-hint", "No covariate varies among these rows.");
     const x = scale([0, 1.08 * reach], [Math.min(150, 0.44 * width), width - 18]);
-    const line = ({ covariate, before, after }) => {
+    const line = ({ covariate, label: name, before, after }) => {
       const [from, to, y] = [x(Math.abs(before)) - x.start, x(Math.abs(after)) - x.start, BALANCE_ROW / 2];
       const label = `${covariate}: ${format.signed(before, 2)} before matching, ${format.signed(after, 2)} after`;
       const marks = h(
@@ -63,7 +63,7 @@ export function LovePlot({ balance: { rows, count, limit } }) {
         h("circle.cp-before", { cx: from, cy: y, r: 3 }),
         h("circle.cp-after", { cx: to, cy: y, r: 3.5 }),
       );
-      return h("div", { key: covariate, title: label }, h("span.cp-clip", { style: { width: x.start } }, covariate), marks);
+      return h("div", { key: covariate, title: label }, h("span.cp-clip", { style: { width: x.start } }, name), marks);
     };
     const frame = { tabIndex: 0, role: "group", "aria-label": "Balance of each covariate", style: { height: CHART_HEIGHT - 32 } };
     const axis = h("svg", { width, height: 32, "aria-hidden": true }, h(XAxis, { x, y: 1, title: "Standardised gap" }));
@@ -74,6 +74,6 @@ export function LovePlot({ balance: { rows, count, limit } }) {
     { label: "After matching", colour: "var(--cp-mark)" },
     { label: `Within ${limit}`, colour: "var(--cp-band)" },
   ];
-  const hint = rows.length < count ? `worst ${rows.length} of ${format.count(count)}` : format.count(count, "measure");
+  const hint = rows.length < count ? `worst ${rows.length} of ${format.count(count)}` : "largest gaps first";
   return h(Panel, { title: "Balance", term: "balance", hint, legend }, draw);
 }

@@ -6,11 +6,12 @@ export function Weights({ parts, metrics, arrange }) {
   const drop = useMetricDrop(arrange.combine);
   const weight = ({ key, label, colour, weight: value, share, inverted }) => {
     const onChange = ({ target }) => arrange.weigh(key, target.valueAsNumber);
-    const slider = { type: "range", min: 0, max: 100, step: 5, value, onChange, style: { accentColor: colour } };
+    const slider = { type: "range", min: 0, max: 100, step: 5, value, onChange };
     return h(
       "div.cp-weight",
       { key },
-      h("span.cp-clip", { title: label }, label, inverted && " (less)"),
+      h("i", { style: { background: colour } }),
+      h("span.cp-clip", { title: label }, label, inverted && " (less is better)"),
       h("input", { ...slider, "aria-label": `Weight of ${label}`, "aria-valuetext": format.percent(share) }),
       h("span", `${Math.round(100 * share)}%`),
       h(Button, { quiet: true, small: true, icon: "close", label: `Take ${label} out of the score`, onClick: () => arrange.separate(key) }),

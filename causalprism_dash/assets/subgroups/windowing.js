@@ -3,12 +3,15 @@ import { h, useRef, useSize, useState } from "../kit/index.js";
 
 const SPARE_ROWS = 3;
 
-/** Give `frame` to the scrolling element and draw rows(draw) in its tbody. reveal(place) scrolls a row into sight. */
-export function useWindow(items, rowHeight) {
+/**
+ * Give `frame` to the scrolling element, which onFrame then gets, and draw rows(draw) in its tbody.
+ * reveal(place) scrolls a row into sight.
+ */
+export function useWindow(items, rowHeight, onFrame) {
   const [measure, size] = useSize();
   const [top, setTop] = useState(0);
   const element = useRef();
-  const ref = useRef((node) => measure((element.current = node))).current;
+  const ref = useRef((node) => (measure((element.current = node)), onFrame?.(node))).current;
   const count = Math.ceil(size.height / rowHeight) + 2 * SPARE_ROWS;
   const first = Math.max(0, Math.min(top - SPARE_ROWS, items.length - count));
   const shown = items.slice(first, first + count);
@@ -23,7 +26,6 @@ export function useWindow(items, rowHeight) {
   }
 
   return {
-    size,
     first,
     last: first + shown.length - 1,
     reveal,

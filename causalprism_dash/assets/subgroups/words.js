@@ -4,12 +4,17 @@ import { EVERYONE } from "./list.js";
 
 const MOST_OPTIONS = 200;
 
-export const sentence = (row) => row.parts.map((part) => part.column + part.words).join(", and ") || "Everyone";
-export const title = (row) => row.name || sentence(row);
+const spelt = (row, name) => row.parts.map((part) => part[name] + part.words).join(", and ") || "Everyone";
+
+/** The rule with its columns' whole names. */
+export const sentence = (row) => spelt(row, "column");
+
+/** The user's name for the subgroup, or else its rule with long column names cut short. */
+export const title = (row) => row.name || spelt(row, "label");
 
 export function RuleWords({ row }) {
-  const part = ({ column, words }, key) =>
-    h(Fragment, { key }, key > 0 && h("span.cp-muted", ", and "), h("strong", column), words);
+  const part = ({ label, words }, key) =>
+    h(Fragment, { key }, key > 0 && h("span.cp-muted", ", and "), h("strong", label), words);
   return row.parts.length ? row.parts.map(part) : "Everyone";
 }
 

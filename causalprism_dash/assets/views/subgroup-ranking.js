@@ -1,6 +1,6 @@
 // Subgroups as rows: to compare, rank, edit, import and export.
 import { Await, Button, Card, download, format, h, Help, Loading, Notes, Notice } from "../kit/index.js";
-import { useAction, useCall, useEffect, useLocal, useMemo, useState } from "../kit/index.js";
+import { useAction, useCall, useLayoutEffect, useLocal, useMemo, useState } from "../kit/index.js";
 import { intervalText } from "../subgroups/cells.js";
 import { FilterDialog, ImportDialog } from "../subgroups/dialogs.js";
 import { Editor } from "../subgroups/editor.js";
@@ -18,7 +18,7 @@ function Summary({ result, onOverall }) {
   const button = { type: "button", title: "Select everyone", onClick: onOverall };
   return h(
     "div.cp-ranking-summary",
-    h("span", h("button.cp-heading", button, h("span", "Overall effect ", effect)), h("span.cp-muted", ` (${intervalText(overall, yesNo)})`), h(Help, { term: "interval" })),
+    h("span.cp-overall-effect", h("button.cp-heading", button, h("span", "Overall effect ", effect)), h("span.cp-muted", ` (${intervalText(overall, yesNo)})`), h(Help, { term: "interval" })),
     h("span", result.headline, !result.inSample && h(Help, { term: "held-out rows" })),
     h(Notes, { notes: result.notes }),
   );
@@ -41,7 +41,7 @@ function Ranking({ found, aio_id, opening, list }) {
   const { rows: allRows, columns, leftOut } = front.value ?? result;
 
   const linked = useSelection(result.rows, opening, arrangement.selected);
-  useEffect(() => arrange.update({ selected: linked.rule }), [linked.rule]);
+  useLayoutEffect(() => arrange.update({ selected: linked.rule }), [linked.rule]);
   // The host may spell a listed rule in another way.
   const known = [...result.rows, ...allRows].find((row) => row.rule === linked.rule);
   const foreign = useCall("subgroup_ranking.preview", !known && linked.rule && linked.rule !== EVERYONE && { found, text: linked.rule });
