@@ -25,6 +25,7 @@ class TableLimits:
     rows: int = 20_000_000
     columns: int = 5_000
     cells: int = 500_000_000
+    remedy: str = field(default="raise the limit with limits=cp.TableLimits({name}=...)", repr=False)
 
     @property
     def bytes(self) -> int:
@@ -32,19 +33,16 @@ class TableLimits:
 
     def check_size(self, size: int) -> None:
         if size > self.bytes:
-            raise _too_large(f"{self.megabytes:,g} MB unpacked", "megabytes")
+            raise self._too_large(f"{self.megabytes:,g} MB unpacked", "megabytes")
 
     def check_shape(self, rows: int, columns: int) -> None:
         for name, count in {"columns": columns, "rows": rows, "cells": rows * columns}.items():
             if count > getattr(self, name):
-                raise _too_large(f"{getattr(self, name):,} {name}", name)
+                raise self._too_large(f"{getattr(self, name):,} {name}", name)
 
-
-def _too_large(limit: str, name: str) -> CausalPrismError:
-    return CausalPrismError(
-        f"The table is larger than the limit of {limit}. "
-        f"Use a part of it, or raise the limit with limits=cp.TableLimits({name}=...)."
-    )
+    def _too_large(self, limit: str, name: str) -> CausalPrismError:
+        remedy = self.remedy.format(name=name)
+        return CausalPrismError(f"The table is larger than the limit of {limit}. Use a part of it, or {remedy}.")
 
 
 @dataclass(frozen=True)
