@@ -6,6 +6,7 @@ from .components.graph_editor import GraphEditor as GraphEditor
 from .components.policy_explorer import PolicyExplorer as PolicyExplorer
 from .components.role_picker import RolePicker as RolePicker
 from .components.subgroup_ranking import SubgroupRanking as SubgroupRanking
+from .components.temporal_causes import TemporalCauses as TemporalCauses
 from .components.what_if_panel import WhatIfPanel as WhatIfPanel
 from .data.examples import example as example
 from .data.options import AmbiguousFile as AmbiguousFile
@@ -41,3 +42,4 @@ from .workspace.archive import save as save
 from .workspace.cluster import Cluster as Cluster
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace
+from .subgroups.evidence.evidence import Evidence as Evidence

@@ -34,3 +34,8 @@ def effect(value: float | None, yes_no: bool) -> str:
     if not yes_no or value is None or not math.isfinite(value):
         return signed(value)
     return f"{100 * value:+,.{2 if abs(value) < 0.01 else 1}f} pts".replace("-", "−")
+
+
+def interval(low: float, high: float, yes_no: bool) -> str:
+    """A range of effects, with its unit written once."""
+    return f"{effect(low, yes_no).removesuffix(' pts')} to {effect(high, yes_no)}"

@@ -17,10 +17,12 @@ import pandas as pd
 from causalprism_dash.effects.estimate import Estimate
 from causalprism_dash.effects.estimator import Estimator, Method, Target
 from causalprism_dash.effects.learners.given import require_learner
+from causalprism_dash.effects.responses import role_columns
 from causalprism_dash.effects.roles import Better, Roles, as_names
 from causalprism_dash.effects.sample import Sample, draw_sample
 from causalprism_dash.effects.scores import Scores, fit_scores
 from causalprism_dash.errors import CausalPrismError, listing, require_choice
+from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.coverage import Coverage
 from causalprism_dash.rules.rule import Rule, column_names
 from causalprism_dash.subgroups.objectives import DEFAULT, Measure, Objective, read_objectives
@@ -28,16 +30,18 @@ from causalprism_dash.subgroups.settings import Direction, Search, Settings
 from causalprism_dash.work import Cancel, Progress, Work
 
 if TYPE_CHECKING:
+    from causalprism_dash.effects.evidence.heterogeneity import Heterogeneity
     from causalprism_dash.effects.individual.result import IndividualEffects
     from causalprism_dash.effects.matching import Matching
     from causalprism_dash.graphs.graph import CausalGraph
+    from causalprism_dash.subgroups.evidence.evidence import Evidence
     from causalprism_dash.subgroups.result import Subgroups
 
 #: The share of a first search's progress bar that goes to fitting the scores.
 FITTING = 0.65
 
 
-class Study:
+class Study(Displayed):
     """The effect of a treatment on an outcome. Roles are checked at once, and models are fitted once, on first use.
 
     Args:
@@ -116,7 +120,9 @@ class Study:
             new for old, new in zip(table.columns, self.table.columns, strict=True) if str(old) != new
         ]
         self._work: Work = Work(progress, cancel, executor)
+        self.has_known_propensity: bool = propensity is not None and not learnt
         self._scores: Scores | None = None
+        self._siblings: dict[str, Study] = {}
         self._estimators: dict[tuple[Target, Method], Estimator] = {}
         self._fitting: threading.Lock = threading.Lock()
 
@@ -250,12 +256,48 @@ class Study:
         self._fit(work.part(0, fitting))
         return individual_effects(self, learner, work.part(fitting, 1), **options)
 
+    def evidence(self, rule: Rule | str | None = None, *, negative_control: str | None = None) -> Evidence:
+        """Whether to believe the effect on everyone, or on a rule that was chosen before looking at the data.
+
+        ``negative_control`` names an outcome that the treatment cannot change, such as last year's spending.
+        """
+        from causalprism_dash.subgroups.evidence.evidence import Evidence
+
+        return Evidence(self, Rule.of(rule), self.estimator(), self.effect(rule), None, negative_control)
+
+    @cached_property
+    def heterogeneity(self) -> Heterogeneity:
+        """One test of whether effects differ at all: a model of them is fitted on some rows and tried on the rest."""
+        from causalprism_dash.subgroups.mining import Miner
+
+        return Miner.of(self, Settings()).heterogeneity()
+
+    @cached_property
+    def covariate_strengths(self) -> pd.DataFrame:
+        """How strong a confounder each covariate would be if it had not been measured."""
+        from causalprism_dash.effects.evidence.sensitivity import covariate_strengths
+
+        return covariate_strengths(self.sample, self.scores)
+
     def with_outcome(self, outcome: str, better: Better = "higher") -> Study:
-        """The same treatment, rows and propensities with another outcome, which is then no covariate."""
-        covariates = [name for name in self.covariates if name != outcome]
-        changes = {"outcome": outcome, "better": better, "covariates": covariates, "graph": None}
-        known = self.over_table(self.scores.propensity, np.nan)
-        return Study(self.table, **asdict(self.roles) | changes | {"propensity": known})
+        """The same treatment and rows with another outcome, which is then no covariate."""
+        needed = role_columns(self.table, outcome)
+        covariates = [name for name in self.covariates if name not in needed]
+        # Propensities that were fitted on the new outcome would balance it away, so they are fitted again.
+        reused = self.has_known_propensity or covariates == self.covariates
+        propensity = self.over_table(self.scores.propensity, np.nan) if reused else self._learners[0]
+        return self._like(self.table, outcome=outcome, better=better, covariates=covariates, propensity=propensity)
+
+    def with_table(self, table: pd.DataFrame) -> Study:
+        """The same roles, covariates and learners on other rows, such as a later period's."""
+        propensity = self._learners[0] if self.roles.propensity is None else self.roles.propensity
+        return self._like(table, covariates=self.covariates, propensity=propensity, outcome_learner=self._learners[1])
+
+    def sibling(self, outcome: str) -> Study:
+        """``with_outcome``, kept so that each outcome is fitted once."""
+        if outcome not in self._siblings:
+            self._siblings[outcome] = self.with_outcome(outcome)
+        return self._siblings[outcome]
 
     def estimator(self, target: Target = "auto", method: Method = "dr") -> Estimator:
         """What makes the estimates on all rows."""
@@ -290,7 +332,12 @@ class Study:
 
     def state(self) -> tuple[dict[str, Any], pd.DataFrame]:
         """Plain values and the scores, from which ``restore`` makes this study again with no fitting."""
-        stored = {"roles": asdict(self.roles), "covariates": self.covariates, "notes": self.sample.notes}
+        stored: dict[str, Any] = {
+            "roles": asdict(self.roles),
+            "covariates": self.covariates,
+            "notes": self.sample.notes,
+        }
+        stored["known_propensity"] = self.has_known_propensity
         return json.loads(json.dumps(stored, default=str)), self.scores.to_frame().assign(
             position=self.sample.positions
         )
@@ -305,6 +352,7 @@ class Study:
         settled.update(covariates=stored["covariates"], graph=None, propensity=known)
         study = cls(table, **settled)
         study.roles, study._scores = roles, Scores.from_frame(scores)
+        study.has_known_propensity = stored["known_propensity"]
         study.sample = replace(study.sample, notes=tuple(stored["notes"]))
         return study
 
@@ -321,6 +369,11 @@ class Study:
             f'Study of "{self.roles.treatment}" on "{self.roles.outcome}": {treated:,} treated and '
             f"{len(self.sample) - treated:,} control rows, {len(self.covariates)} covariates"
         )
+
+    def _like(self, table: pd.DataFrame, **changes: Any) -> Study:
+        arguments = asdict(self.roles)
+        arguments.update(exclude=(), graph=None, **changes)
+        return Study(table, **arguments)
 
     def _fit(self, work: Work) -> Scores:
         with self._fitting:

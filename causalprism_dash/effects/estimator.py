@@ -7,6 +7,7 @@ therefore give all of them, and their errors.
 from __future__ import annotations
 
 import math
+from copy import copy
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -91,6 +92,14 @@ class Estimator:
                 terms[:, place + 1] = share
         return terms
 
+    def restricted(self, among: np.ndarray) -> Estimator:
+        """The same estimator on fewer rows."""
+        other = copy(self)
+        vars(other).clear()
+        kept = ("sample", "scores", "method", "target", "centre", "tilt", "arm_weights", "terms")
+        vars(other).update({name: getattr(self, name) for name in kept}, usable=self.usable & among)
+        return other
+
     def estimate(self, covered: np.ndarray | None = None, family: int = 1) -> Estimate:
         """The effect in the covered rows, with an interval that holds together with ``family - 1`` others."""
         return self.estimate_of(self.tally(covered), family)
@@ -124,7 +133,7 @@ class Estimator:
             spread = math.sqrt(self._squares(tally, influence(tally.totals) / np.repeat([treated, control], 2)))
             stretch = math.exp(min(spread * margin / (se or 1), 50))
             ratio = Ratio(treated / control, treated / control / stretch, treated / control * stretch)
-        value = float(np.subtract(*_means(tally.totals)))
+        value = effect_of(tally.totals)
         return Estimate(
             value, value - margin, value + margin, se, len(tally.rows), self.target, treated, control, ratio
         )
@@ -148,7 +157,7 @@ class Estimator:
         squares = touched @ touched + outside @ self._products @ outside - np.sum((whole @ outside) ** 2)
         squares = max(squares, 0) * self._correction(tally) + self._unseen(tally)
         margin = _critical(min(tally.freedom, 2 * min(treated, others - treated)), family) * math.sqrt(squares)
-        return float(np.subtract(*_means(tally.totals)) - np.subtract(*_means(rest))), margin + 1e-9 * self._scale
+        return effect_of(tally.totals) - effect_of(rest), margin + 1e-9 * self._scale
 
     def variances(self, rows: np.ndarray) -> tuple[float, float]:
         """The outcome's weighted variance among the treated of these rows, and among their controls."""
@@ -203,6 +212,11 @@ class Estimator:
         totals = self._everyone.totals
         squares = (self._everyone.units @ influence(totals)) ** 2 * totals[1] * totals[3]
         return float(squares @ squares / (squares.sum() or 1))
+
+
+def effect_of(totals: np.ndarray) -> float:
+    treated, control = _means(totals)
+    return treated - control
 
 
 def influence(totals: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 
 from causalprism_dash.effects.binning import Binned
 from causalprism_dash.effects.estimator import Estimator, influence
+from causalprism_dash.effects.evidence.heterogeneity import Heterogeneity, heterogeneity
 from causalprism_dash.errors import CausalPrismError, listing, require_columns
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups import pareto, shortlist
@@ -19,7 +20,7 @@ from causalprism_dash.subgroups.effect_model import Part, fit_effect_model
 from causalprism_dash.subgroups.objectives import Scorer
 from causalprism_dash.subgroups.settings import Settings
 from causalprism_dash.subgroups.space import Space, joined
-from causalprism_dash.work import Work
+from causalprism_dash.work import Work, one_blas_thread
 
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
@@ -38,12 +39,6 @@ class Proposal(NamedTuple):
     effects: np.ndarray
 
 
-def hold_out(study: Study, share: float, rng: np.random.Generator) -> np.ndarray:
-    """Which rows of the sample are kept from the search."""
-    searched = min(1 - share, MOST_SEARCH_ROWS / len(study.sample)) if share else 1
-    return study.sample.shuffled_shares(rng) >= searched
-
-
 @dataclass(frozen=True, eq=False)
 class Miner:
     """One search. Of the held-out rows it knows only how many a rule covers in each arm."""
@@ -52,13 +47,21 @@ class Miner:
     settings: Settings
     held_out: np.ndarray
 
+    @classmethod
+    def of(cls, study: Study, settings: Settings, draw: int = 0) -> Miner:
+        """Split the rows at random. Each ``draw`` gives another split."""
+        searched = min(1 - settings.holdout, MOST_SEARCH_ROWS / len(study.sample)) if settings.holdout else 1
+        return cls(
+            study,
+            settings,
+            study.sample.shuffled_shares(np.random.default_rng([study.roles.seed, 4, draw])) >= searched,
+        )
+
     @cached_property
     def estimator(self) -> Estimator:
         """Estimates on the held-out rows, or on all rows if none are held out."""
-        # The paper's estimator is for every row; the default one keeps to the rows that overlap.
-        target = "all" if self.settings.estimator == "ipw" else "auto"
-        among = self.held_out if self.settings.holdout else None
-        return Estimator(self.study.sample, self.study.scores, target, self.settings.estimator, among)  # type: ignore[arg-type]
+        everyone = self.study.estimator(self.settings.target, self.settings.estimator)
+        return everyone.restricted(self.held_out) if self.settings.holdout else everyone
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -142,6 +145,16 @@ class Miner:
         least = math.ceil(self.settings.min_coverage * len(rows) - 1e-9)
         binned = Binned(tuple(sample.binned.bins[place] for place in places), codes)
         return Space(binned, sample.treated[rows], guide[rows], least, least_per_arm)
+
+    def heterogeneity(self) -> Heterogeneity:
+        """Fit the model of the effect, and test it on the held-out rows."""
+        study, effects = self.study, np.zeros(len(self.study.sample))
+        if self.space is not None:
+            with one_blas_thread():
+                effects = fit_effect_model(
+                    study.sample, study.scores, self.rows, self.space, self.settings.max_length, Work()
+                ).values
+        return heterogeneity(self.estimator, effects)
 
     def allows(self, rule: Rule) -> bool:
         """Whether a rule covers enough of the whole table, and enough held-out rows in each arm."""

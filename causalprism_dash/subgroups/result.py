@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,19 +14,27 @@ import pandas as pd
 
 from causalprism_dash.effects.estimate import Estimate
 from causalprism_dash.effects.estimator import Estimator
+from causalprism_dash.effects.evidence.heterogeneity import Heterogeneity, heterogeneity
 from causalprism_dash.effects.matching import Matching, match
+from causalprism_dash.effects.responses import role_columns
+from causalprism_dash.effects.roles import as_names
+from causalprism_dash.errors import CausalPrismError, listing
+from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.rule import Rule
-from causalprism_dash.subgroups.mining import Miner, hold_out
+from causalprism_dash.subgroups.evidence import stability
+from causalprism_dash.subgroups.evidence.evidence import Evidence
+from causalprism_dash.subgroups.mining import Miner
+from causalprism_dash.subgroups.objectives import DEFAULT
 from causalprism_dash.subgroups.settings import Settings
 from causalprism_dash.subgroups.table import in_order, tabulate
-from causalprism_dash.work import Work, one_blas_thread
+from causalprism_dash.work import Cancel, Progress, Work, one_blas_thread
 
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Subgroups:
+class Subgroups(Displayed):
     """What ``Study.mine`` found.
 
     ``table`` is the shortlist, best first. ``front`` holds the shortlist and the whole Pareto front. Effects come from
@@ -38,6 +47,7 @@ class Subgroups:
     front: pd.DataFrame
     rules: tuple[Rule, ...]
     modelled_effects: np.ndarray
+    _searches: dict[int, list[list[Rule]]] = field(default_factory=dict, init=False)
 
     @property
     def study(self) -> Study:
@@ -59,8 +69,7 @@ class Subgroups:
     @cached_property
     def overall(self) -> Estimate:
         """The effect on everyone. Nobody chose that group by its effect, so it uses all rows."""
-        target = "all" if self.settings.estimator == "ipw" else "auto"
-        return self.study.effect(target=target, estimator=self.settings.estimator)  # type: ignore[arg-type]
+        return self.estimator_for(Rule()).estimate()
 
     @cached_property
     def held_out(self) -> np.ndarray:
@@ -132,9 +141,72 @@ class Subgroups:
         covered = study.covered(rule) & self.estimator_for(rule).usable
         return match(study.sample, study.scores.propensity, covered, study.table.index, caliper, study.roles.seed)
 
+    def evidence(self, rule: Rule | str | None = None, *, negative_control: str | None = None) -> Evidence:
+        """Whether to believe a rule's effect, judged on the held-out rows. See ``Study.evidence``."""
+        rule = Rule.of(rule)
+        return Evidence(self.study, rule, self.estimator_for(rule), self.effect(rule), self, negative_control)
+
+    @cached_property
+    def heterogeneity(self) -> Heterogeneity:
+        """One test of whether effects differ at all: the model that guided the search, tried on the held-out rows."""
+        if self.in_sample or self.settings.estimator == "ipw":
+            return self.study.heterogeneity
+        return heterogeneity(self.miner.estimator, self.modelled_effects)
+
+    def search_again(
+        self,
+        draws: int = stability.DRAWS,
+        *,
+        progress: Progress | None = None,
+        cancel: Cancel | None = None,
+        executor: Executor | None = None,
+    ) -> list[list[Rule]]:
+        """The shortlists of ``draws`` searches on random halves of the rows. They are kept, and serve every rule."""
+        if draws not in self._searches:
+            work = self.study.work(progress, cancel, executor)
+            self._searches[draws] = stability.search_again(self.study, self.settings, draws, work)
+        return self._searches[draws]
+
+    def on_outcomes(self, outcomes: Iterable[str] | str, rules: Iterable[Rule | str] | None = None) -> pd.DataFrame:
+        """The listed rules' effects on other outcomes or costs, on the same held-out rows: a row for each pair.
+
+        For each outcome, the intervals hold for all the rules at once.
+        """
+        rules, tables = list(self.rules if rules is None else map(Rule.of, rules)), []
+        for outcome in as_names(outcomes):
+            if used := [name for name in role_columns(self.study.table, outcome) if name in self.study.covariates]:
+                raise CausalPrismError(
+                    f"{listing(used)} is a covariate of this study. If the treatment can change it, it distorts every "
+                    "effect here: leave it out with exclude, and search again."
+                )
+            other = self.study.sibling(outcome)
+            held_out = other.among_sample(self.study.over_table(self.miner.held_out, False))
+            miner = Miner(other, replace(self.settings, objectives=DEFAULT), held_out)
+            table = tabulate(miner, rules, [self.family(rule) for rule in rules], Work())
+            tables.append(table.assign(outcome=outcome, yes_no=other.sample.yes_no))
+        columns = ["rule", "outcome", "effect", "low", "high", "differs", "rows_estimated", "yes_no"]
+        return pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
+
+    def evaluate(self, table: pd.DataFrame, rules: Iterable[Rule | str] | None = None) -> pd.DataFrame:
+        """The listed rules on new data, such as a later period or another site, with models fitted on it afresh.
+
+        It has the columns of ``table``, and the earlier estimates as ``effect_before``, ``low_before`` and
+        ``high_before``. All new rows are used, since the search saw none of them. ``attrs["notes"]`` has the notes.
+        """
+        rules, study = list(self.rules if rules is None else map(Rule.of, rules)), self.study.with_table(table)
+        miner = Miner(study, self.settings, np.ones(len(study.sample), dtype=bool))
+        result = tabulate(miner, rules, [len(rules)] * len(rules), Work())
+        result = result.join(self.assess(rules)[["effect", "low", "high"]].add_suffix("_before"))
+        result.attrs["notes"] = study.notes
+        return result
+
     def estimator_for(self, rule: Rule) -> Estimator:
         """The estimator of the held-out rows, or of all rows for the rule that covers everyone."""
-        return self.miner.estimator if rule.conditions else self.study.estimator()
+        return (
+            self.miner.estimator
+            if rule.conditions
+            else self.study.estimator(self.settings.target, self.settings.estimator)
+        )
 
     def proposed(self, rule: Rule) -> bool:
         """Whether a rule was fixed before any held-out estimate was seen."""
@@ -173,7 +245,7 @@ class Subgroups:
 def mine(study: Study, settings: Settings, work: Work) -> Subgroups:
     """Search one part of the rows, and estimate on the other."""
     own = [Rule.parse(text) for text in settings.rules]
-    miner = Miner(study, settings, hold_out(study, settings.holdout, np.random.default_rng([study.roles.seed, 4])))
+    miner = Miner.of(study, settings)
     for rule in own:
         miner.estimator.tally(study.covered(rule))
     with one_blas_thread():

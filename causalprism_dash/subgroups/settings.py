@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from numbers import Integral, Real
 from typing import Any, Literal
 
-from causalprism_dash.effects.estimator import FEWEST_PER_ARM, Method
+from causalprism_dash.effects.estimator import FEWEST_PER_ARM, Method, Target
 from causalprism_dash.errors import CausalPrismError, require_choice
 from causalprism_dash.subgroups.objectives import DEFAULT, Objective
 
@@ -56,6 +56,11 @@ class Settings:
     @property
     def signs(self) -> tuple[int, ...]:
         return {"higher": (1,), "lower": (-1,), "both": (1, -1)}[self.direction]
+
+    @property
+    def target(self) -> Target:
+        """The paper's estimator is for every row; the default one keeps to the rows that overlap."""
+        return "all" if self.estimator == "ipw" else "auto"
 
     @property
     def measured(self) -> list[Objective]:

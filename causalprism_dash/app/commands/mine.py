@@ -39,10 +39,7 @@ def _print(found: "cp.Subgroups", front: bool) -> None:
 
     overall, table = found.overall, found.front if front else found.table
     effect = partial(numbers.effect, yes_no=found.study.sample.yes_no)
-
-    def interval(low: float, high: float) -> str:
-        return f"{effect(low).removesuffix(' pts')} to {effect(high).removesuffix(' pts')}"
-
+    interval = partial(numbers.interval, yes_no=found.study.sample.yes_no)
     terminal.say(found.headline, "bold")
     terminal.say(
         f"Overall effect on {found.study.roles.outcome}: {effect(overall.value)} "

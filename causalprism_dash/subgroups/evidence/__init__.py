@@ -1,0 +1,1 @@
+"""Everything that speaks for or against one effect, and the verdict that follows."""
