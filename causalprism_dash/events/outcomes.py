@@ -14,8 +14,8 @@ from causalprism_dash.events.timeline import HOUR, NEVER, Activities, Span, Time
 from causalprism_dash.events.xes import CASE_PREFIX
 
 UNITS = {"minutes": HOUR / 60, "hours": HOUR, "days": 24 * HOUR}
-#: With at least this many unfinished cases, their finished peers are set aside too.
-MANY_UNFINISHED = 10
+#: With no horizon, it takes this many cases to tell how long a follow-up has to be.
+MANY = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +58,10 @@ class Outcome:
         if self.horizon is not None:
             return observed < self._length()
         unfinished = follow.endings.unfinished & follow.kept
-        needed = np.quantile(observed[unfinished], 0.9) if unfinished.sum() >= MANY_UNFINISHED else 0
+        needed = np.quantile(observed[unfinished], 0.9) if unfinished.sum() >= MANY else 0
         if (self.watched(follow.line) & follow.endings.aftermath).any():
             delays = self._delay(follow)[follow.kept]
-            if (delays < np.inf).any():
+            if (delays < np.inf).sum() >= MANY:
                 needed = max(needed, np.quantile(delays[delays < np.inf], 0.9))
         return unfinished | (observed < needed)
 

@@ -24,6 +24,7 @@ from causalprism_dash.rules.rule import column_names
 from causalprism_dash.work import Cancel, Progress, Work
 
 ROLES = ("case", "activity", "time")
+SHORTEST_WORD = 3
 LAYOUT = ("sheet", "header", "separator", "encoding", "limits")
 READING = ("kinds", "missing", "decimal", "day_first", *LAYOUT)
 
@@ -56,7 +57,8 @@ def read_log(
     core = pd.DataFrame(
         {"case": _labels(table[roles["case"]]), "activity": _labels(table[roles["activity"]]), "time": times}
     ).astype({"activity": "str"})
-    notes = [*table.attrs.pop("notes", ()), *_unusable(core, table, roles)]
+    core["activity"], respelt = _one_spelling(core["activity"])
+    notes = [*table.attrs.pop("notes", ()), *respelt, *_unusable(core, table, roles)]
     usable = core.notna().all(axis=1).to_numpy()
     if zone is None and 0 < bare.sum() < times.count():
         notes.append(f"Times with no zone ({bare.sum():,}) are taken as UTC. Give timezone if they are local.")
@@ -141,7 +143,20 @@ def _labels(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column.convert_dtypes() if pd.api.types.is_float_dtype(column) else column
     text = column.astype("str").str.strip()
+    if text.str.endswith(".0").any() and text.dropna().str.fullmatch(r"\d*(\.0)?").all():
+        text = text.str.removesuffix(".0")
     return text.mask(text == "")
+
+
+def _one_spelling(activities: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Names that differ only in letter case, spacing or a closing full stop are one. "a" and "A" stay two."""
+    names = activities.value_counts().sort_index().sort_values(ascending=False, kind="stable").index.to_series()
+    keys = names.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True).str.removesuffix(".")
+    usual = names.groupby(keys.where(names.str.len() >= SHORTEST_WORD, names)).transform("first")
+    odd = usual[usual != names]
+    if odd.empty:
+        return activities, []
+    return activities.map(usual), [f"Taken as other spellings of {listing(odd.unique())}: {listing(odd.index)}."]
 
 
 def _unusable(core: pd.DataFrame, table: pd.DataFrame, roles: dict[str, str]) -> list[str]:

@@ -81,5 +81,5 @@ def _since_1970(column: pd.Series) -> pd.Series:
             return pd.to_datetime(numbers.where(numbers.abs() < 1000 * least), unit=unit, utc=True, errors="coerce")
     raise CausalPrismError(
         f'The time column "{column.name}" holds numbers such as {numbers.dropna().iloc[0]:g}, whose unit is unknown. '
-        "Give dates and times, such as 2024-01-31 14:30, or seconds since 1970."
+        "Give dates and times, such as 2024-01-31 14:30 (in a spreadsheet, format them so), or seconds since 1970."
     )

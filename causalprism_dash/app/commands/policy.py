@@ -48,6 +48,8 @@ def command(
 
     if cost is not None and cost_outcome is not None:
         raise CausalPrismError("Give either --cost or --cost-outcome.")
+    if budget is not None and not budget >= 0:
+        raise CausalPrismError(f"--budget must be a number of 0 or more, not {budget:g}.")
     _require_other_files(source.file, case_table, output)
     defaults = source.example_options
     given = {"decision": decision, "within": within, "ends": ends, "until": until}

@@ -69,4 +69,11 @@ def _otherwise(question: str, parts: list[Any]) -> html.Details:
     return html.Details([html.Summary(question), html.Div(parts, className="cp-stack")], className="cp-otherwise")
 
 
-PAGE = Page(label="Policy", question="Whom do we treat on this budget?", order=30, layout=layout, needs="data")
+PAGE = Page(
+    label="Policy",
+    question="Whom do we treat on this budget?",
+    order=30,
+    layout=layout,
+    needs="data",
+    opens={"policy": "policy"},
+)

@@ -48,7 +48,7 @@ export function Definition({ facts, form, setForm }) {
     h(Field, { label, term }, h(ActivityList, { role, label, placeholder, value: form[role], options: facts.activities, onChange: set(role) }));
   const outcome = (one, place) => {
     const onChange = (changed) => set("outcomes")(changed ? form.outcomes.with(place, changed) : form.outcomes.toSpliced(place, 1));
-    return h(Outcome, { key: place, outcome: one, isFirst: place === 0, facts, onChange });
+    return h(Outcome, { key: place, outcome: one, isFirst: place === 0, hasEnds: form.ends.length > 0, facts, onChange });
   };
   const used = facts.attributes.filter((name) => !form.exclude.includes(name));
   const setUsed = (names) => set("exclude")(facts.attributes.filter((name) => !names.includes(name)));
@@ -86,7 +86,7 @@ function ActivityList({ role, label, value, options, onChange, placeholder }) {
   return h("div.cp-activity-list", value.map(chosen), h(Select, { ...adding, placeholder: value.length ? "or…" : placeholder }));
 }
 
-function Outcome({ outcome, isFirst, facts, onChange }) {
+function Outcome({ outcome, isFirst, hasEnds, facts, onChange }) {
   const kind = kindOf(outcome);
   const change = (changes) => {
     const changed = { ...outcome, ...changes };
@@ -94,13 +94,14 @@ function Outcome({ outcome, isFirst, facts, onChange }) {
     onChange(outcome.name === usualName(outcome) && !("name" in changes) ? { ...changed, name: usualName(changed) } : changed);
   };
   const bound = (name) => ({ value: outcome[name], onChange: (value) => change({ [name]: value }) });
+  const placeholder = outcome.kind === "duration" && !hasEnds ? "The last event" : kind.otherwise;
   const setKind = (value) => change({ kind: value, of: kindOf({ kind: value }).from === kind.from ? outcome.of : null });
   return h(
     "div.cp-cases-outcome",
     { role: "group", "aria-label": `Outcome ${outcome.name}` },
     h(Field, { label: isFirst ? "Main outcome" : "Other outcome" }, h(TextInput, bound("name"))),
     h(Field, { label: "Measure" }, h(Select, { value: outcome.kind, options: KINDS, onChange: setKind })),
-    h(Field, { label: kind.from === "activities" ? "Activity" : "Attribute" }, h(Select, { ...bound("of"), options: facts[kind.from], placeholder: kind.otherwise })),
+    h(Field, { label: kind.from === "activities" ? "Activity" : "Attribute" }, h(Select, { ...bound("of"), options: facts[kind.from], placeholder })),
     h(Field, { label: "Horizon", term: "horizon" }, h(TextInput, { ...bound("horizon"), placeholder: "None" })),
     isFirst ? h(Field, { label: "Better is" }, h(Select, { ...bound("better"), value: outcome.better ?? "higher", options: BETTER })) : h("span"),
     h(Button, { quiet: true, icon: "remove", label: `Remove the outcome ${outcome.name}`, onClick: () => onChange(null) }),

@@ -18,7 +18,7 @@ export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
     h(Menu, { key: "export", label: "Export", icon: "download", items: exports }),
   ];
   const step = 10 ** Math.floor(Math.log10((facts.most || 1) / STEPS));
-  const slider = { type: "range", min: 0, max: Math.ceil(facts.most / step) * step, step, value: budget };
+  const slider = { type: "range", min: 0, max: Math.ceil(facts.most / step) * step, step, value: budget, disabled: !facts.most };
   const slide = ({ target }) => setBudget(target.valueAsNumber);
   const typed = { value: Number(budget.toPrecision(7)), min: 0, onChange: (value) => setBudget(Math.max(0, value ?? 0)) };
   return h(

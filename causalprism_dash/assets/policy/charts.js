@@ -1,7 +1,7 @@
 // The two charts that follow the slider with no request.
-import { Card, format, h, Plot, useMemo } from "../kit/index.js";
+import { Card, Empty, format, h, Plot, useMemo } from "../kit/index.js";
 
-const LONGEST_NAME = 32;
+const LONGEST_NAME = 26;
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;" };
 
 /** A user's text as Plotly must get it to show it as text. */
@@ -32,7 +32,7 @@ export function Cases({ facts, budget, treat }) {
       return { name, x, y, text, marker: { size: 5, ...marker }, mode: "markers", hoverinfo: "text" };
     };
     const data = [
-      trace("leave", cases.filter((one) => !isTreated(one)), { color: "var(--cp-neutral)", opacity: 0.6 }),
+      trace("leave", cases.filter((one) => !isTreated(one)), { color: "var(--cp-neutral)", opacity: 0.85 }),
       trace("treat", cases.filter(isTreated), { color: "var(--cp-mark)", opacity: 0.8 }),
     ];
     const yaxis = { title: { text: `Benefit: ${plain(facts.benefit_name)}${facts.yes_no ? " (pts)" : ""}` } };
@@ -49,6 +49,8 @@ export function GainCurves({ facts, budget }) {
     const at = Math.min(budget, facts.most);
     return { data, layout: { ...layout, uirevision: true, shapes: [{ ...layout.shapes[0], x0: at, x1: at }] } };
   }, [facts, budget]);
-  const plot = h(Plot, { figure, height: 290, label: "The held-out gain of each way of choosing, at each budget" });
+  const plot = facts.most
+    ? h(Plot, { figure, height: 290, label: "The held-out gain of each way of choosing, at each budget" })
+    : h(Empty, { title: "The budget limits nothing", text: "No case costs anything to treat, so everyone who benefits is treated." });
   return h(Card, { title: "Gain against budget", term: "held-out gain", subtitle: "with 95% bands" }, plot);
 }

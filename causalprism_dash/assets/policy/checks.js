@@ -27,7 +27,7 @@ export function Drivers({ facts }) {
   const share = ({ importance }) => h("span.cp-driver-share", h("span", { style: { width: `${48 * importance}px` } }), format.percent(importance));
   const columns = [
     { label: "Covariate", render: (row) => h("span.cp-clip", { title: row.covariate }, row.covariate) },
-    { label: "The effect", render: (row) => h("span.cp-rule-words", row.pattern) },
+    { label: "The effect", render: (row) => h("span.cp-policy-words", row.pattern) },
     { label: "Share", numeric: true, render: share },
   ];
   const blend = facts.learners.map(({ learner, weight }) => `${learner} ${format.percent(weight)}`).join(", ");

@@ -24,7 +24,7 @@ export function Comparison({ facts, chosen }) {
 
 export function Rules({ rules }) {
   const columns = [
-    { label: "Treat if any holds", render: (row) => h("span.cp-rule-words", { title: row.rule }, row.words) },
+    { label: "Treat if any holds", render: (row) => h("span.cp-policy-words", { title: row.rule }, row.words) },
     { label: "Cases added", numeric: true, render: (row) => format.count(row.cases) },
     { label: "Predicted gain", numeric: true, render: (row) => format.number(row.gain) },
   ];

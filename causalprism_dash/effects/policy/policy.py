@@ -140,7 +140,8 @@ class Policy:
         """Whom to treat, best first, with each case's own columns where there is a table."""
         cases = self.table.reset_index(drop=True)
         if self.stakes.effects is not None:
-            cases = cases.join(self.stakes.effects.study.table.reset_index(drop=True), rsuffix=" in the table")
+            own = self.stakes.effects.study.table.rename(columns={name: f"{name} in the table" for name in cases})
+            cases = pd.concat([cases, own.reset_index(drop=True)], axis=1)
         index = self.stakes.index
         cases.index = index.rename("row") if index.names == [None] else index
         return cases.iloc[np.ones(len(cases), bool) if everyone else self.treat].sort_values("rank", kind="stable")
