@@ -75,6 +75,7 @@ def preview(desk: Desk, found: str, text: str = "", controls: list[dict[str, Any
     result = desk.load(found, "subgroups")
     return {
         "row": _drawn(desk, found, result.assess([rule]))["rows"][0],
+        "caution": ranking.caution(result, rule),
         "controls": [profile(condition.column).control(condition) for condition in rule.conditions],
     }
 

@@ -54,6 +54,8 @@ def find_habits(columns: list[pa.ChunkedArray], decimal: str | None, day_first: 
     filled = values[~values.str.fullmatch(GAPS)]
     is_number = filled.str.fullmatch("|".join(numbers.SPELLINGS.values())).groupby(level=0).transform("all")
     marks = numbers.certain_marks(filled[is_number])
+    if separator and len(samples) < len(columns):
+        marks.add(".")  # Those that are no longer text had decimal points.
     orders = dates.evident_orders(filled[~is_number].reset_index(drop=True))
     with_na = values.index.get_level_values(0)[values == "NA"]
     writes_na = bool(is_number[is_number.index.get_level_values(0).isin(with_na)].any())

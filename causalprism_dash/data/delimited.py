@@ -15,7 +15,7 @@ import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from causalprism_dash.data.grid import HEAD_ROWS, VALUE, Grid, find_header, make_grid, raw_text, trimmed
+from causalprism_dash.data.grid import HEAD_ROWS, VALUE, Grid, distinct_names, find_header, make_grid, raw_text, trimmed
 from causalprism_dash.data.options import Reading
 from causalprism_dash.errors import CausalPrismError
 
@@ -27,6 +27,8 @@ HEAD_BYTES = 1 << 20
 BATCH_ROWS = 20_000
 ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 QUOTES = "'‘’"
+PLAIN_NUMBER = re.compile(r"(-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)?")
+CERTAIN_DECIMAL = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
 FORMATS = "Save the table as CSV, xlsx, Parquet or Stata."
 
 
@@ -51,9 +53,15 @@ def read_delimited(data: bytes, reading: Reading) -> Grid:
     width = width if labelled else len(rows[top])
     reading.limits.check_shape(0, width)
     lines = head[first - 1][1] if first else 0
-    columns = _split_quickly(data, separator, lines, width, reading) or _split(data, separator, lines, width, reading)
+    text = [pa.string()] * width
+    guess = _guess_types(distinct_names(names), rows[first:], reading) if names and not labelled else text
+    columns = (
+        (guess != text and _split_quickly(data, separator, lines, guess, reading))
+        or _split_quickly(data, separator, lines, text, reading)
+        or _split(data, separator, lines, width, reading)
+    )
     for place, column in enumerate(columns):
-        columns[place] = trimmed(column)
+        columns[place] = trimmed(column) if column.type == pa.string() else column
     if labelled:
         grid = make_grid(["row", *(names or [])], columns, reading)
         return Grid(grid.names[1:], grid.columns[1:], separator, grid.columns[0])
@@ -144,8 +152,25 @@ def _has_row_names(rows: list[list[str]], separator: str) -> bool:
     return separator in " \t" and len({row[0] for row in rows}) == len(rows) and any(row[-1] for row in rows)
 
 
-def _split_quickly(data: bytes, separator: str, skip: int, width: int, reading: Reading) -> list[pa.ChunkedArray]:
+def _guess_types(names: list[str], rows: list[list[str]], reading: Reading) -> list[pa.DataType]:
+    """In a long file, columns that start with plain decimals are converted as they are split."""
+
+    def is_decimal(cells: tuple[str, ...]) -> bool:
+        return any(map(CERTAIN_DECIMAL.fullmatch, cells)) and all(map(PLAIN_NUMBER.fullmatch, cells))
+
+    if len(rows) < HEAD_ROWS / 2 or any(len(row) != len(names) for row in rows):
+        return [pa.string()] * len(names)
+    columns = zip(names, zip(*rows, strict=True), strict=True)
+    return [
+        pa.float64() if name not in reading.verbatim and is_decimal(cells) else pa.string() for name, cells in columns
+    ]
+
+
+def _split_quickly(
+    data: bytes, separator: str, skip: int, types: list[pa.DataType], reading: Reading
+) -> list[pa.ChunkedArray]:
     """The columns of a regular file, or none if it needs a closer look."""
+    width = len(types)
     if separator == " " and b"  " in data:
         return []
     has_quotes = data.find(b'"', data.find(b"\n") + 1 if skip and b"\r" not in data[:HEAD_BYTES] else 0) >= 0
@@ -158,13 +183,14 @@ def _split_quickly(data: bytes, separator: str, skip: int, width: int, reading: 
             arrow_csv.ReadOptions(column_names=names, skip_rows=skip, block_size=max(1 << 22, width << 14)),
             arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+                column_types=dict(zip(names, types, strict=True)), null_values=[""], strings_can_be_null=True
             ),
         )
     except pa.ArrowInvalid:
         return []
+    texts = (column for column in table.columns if column.type == pa.string())
     # A quote that is never closed swallows the rows below it, and Arrow does not object.
-    if has_quotes and any(b"\n" in raw or b"\r" in raw for column in table.columns for raw in raw_text(column)):
+    if has_quotes and any(b"\n" in raw or b"\r" in raw for column in texts for raw in raw_text(column)):
         return []
     return table.columns
 

@@ -102,9 +102,9 @@ def make_grid(header: Sequence[str] | None, columns: list[pa.ChunkedArray], read
 def _repeats_header(names: list[str], columns: list[pa.ChunkedArray]) -> np.ndarray:
     same = np.full(len(columns[0]) if columns else 0, len(columns) > 1)
     for name, column in zip(names, columns, strict=True):
-        if not same.any():
-            break
-        same &= pc.equal(column.cast(pa.string()).fill_null(""), name).to_numpy()
+        if column.type != pa.string() or not same.any():
+            return np.zeros_like(same)
+        same &= pc.equal(column.fill_null(""), name).to_numpy()
     return same
 
 

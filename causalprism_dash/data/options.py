@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,4 +54,6 @@ class Reading:
     separator: str | None = None
     encoding: str | None = None
     limits: TableLimits = field(default_factory=TableLimits)
+    #: Columns whose kind the caller gave, and whose cells must therefore arrive as written.
+    verbatim: Collection[str] = ()
     notes: list[str] = field(default_factory=list)

@@ -43,9 +43,11 @@ def read_table(
     The result's ``attrs["notes"]`` says what was left out or recoded, if anything was.
     """
     require_choice("decimal", decimal, [".", ",", None])
+    if not isinstance(kinds or {}, Mapping):
+        raise CausalPrismError('kinds must map column names to kinds, as in kinds={"id": "text"}.')
     if separator is not None and not (len(separator) == 1 and separator.isascii() and separator not in '"\r\n\0'):
         raise CausalPrismError(f'separator must be one character, such as ";", not "{separator}".')
-    reading = Reading(sheet, header, separator, encoding, limits or TableLimits())
+    reading = Reading(sheet, header, separator, encoding, limits or TableLimits(), kinds or ())
     contents = read_file(source, reading)
     if isinstance(contents, Grid):
         table = _from_cells(contents, kinds or {}, missing, decimal, day_first, reading.notes)
@@ -119,8 +121,6 @@ def _from_cells(
 
 def _missing_codes(names: list[str], kinds: Mapping[str, str], missing: Any) -> dict[str, list[Any]]:
     """Each column's codes, once the names and kinds that the caller gave are found to exist."""
-    if not isinstance(kinds, Mapping):
-        raise CausalPrismError('kinds must map column names to kinds, as in kinds={"id": "text"}.')
     by_column = missing if isinstance(missing, Mapping) else dict.fromkeys(names, missing)
     require_columns([*kinds, *by_column], dict.fromkeys(names))
     for name, kind in kinds.items():

@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 import pandas as pd
 
+from causalprism_dash.errors import listing
 from causalprism_dash.figures.profiles import Profile
 from causalprism_dash.figures.short_names import short_names
 from causalprism_dash.rules.conditions import Condition
@@ -62,6 +63,14 @@ def metrics(found: Subgroups) -> list[dict[str, Any]]:
         for objective in found.settings.measured
     ]
     return [*usual, *own]
+
+
+def caution(found: Subgroups, rule: Rule) -> str:
+    """A warning about a rule that uses columns which the study left out, or nothing."""
+    outside = [name for name in rule.columns if name not in found.study.covariates]
+    if not outside:
+        return ""
+    return f"The rule uses {listing(outside)}, left out of the study: if measured after the treatment, it biases this."
 
 
 def column_uses(rules: Iterable[Rule]) -> dict[str, int]:

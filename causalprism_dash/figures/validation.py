@@ -9,6 +9,7 @@ import pandas as pd
 
 from causalprism_dash import numbers
 from causalprism_dash.effects.estimator import TooFewRows
+from causalprism_dash.figures.ranking import caution
 from causalprism_dash.figures.short_names import short_names
 from causalprism_dash.rules.rule import Rule
 
@@ -23,13 +24,17 @@ SHOWN_PAIRS, SHOWN_COVARIATES, SHOWN_BALANCE, LONGEST_CELL = 150, 40, 200, 40
 BALANCED, LARGE_GAP, CHANCE = 0.1, 0.25, 3.0
 
 
-def validation(found: Subgroups, rule: Rule) -> dict[str, Any]:
-    """Overlap, pairs and balance on the rows that the rule's effect is estimated on."""
+def validation(found: Subgroups, rule: Rule, exploratory: int = 1) -> dict[str, Any]:
+    """Overlap, pairs and balance on the rows that the rule's effect is estimated on.
+
+    ``exploratory`` counts the user's own rules, so that the interval is the one that the ranking shows.
+    """
     study = found.study
-    rows = np.flatnonzero(study.covered(rule) & found.estimator_for(rule).usable)
+    covered, estimator = study.covered(rule), found.estimator_for(rule)
+    rows = np.flatnonzero(covered & estimator.usable)
     shown = {"treatedLabel": study.sample.treated_label, "controlLabel": study.sample.control_label}
     try:
-        estimate = found.effect(rule)
+        estimate = estimator.estimate(covered, found.family(rule, exploratory)) if rule.conditions else found.overall
     except TooFewRows as error:
         return {"sentence": str(error), "tone": "warning"}
     try:
@@ -47,8 +52,8 @@ def validation(found: Subgroups, rule: Rule) -> dict[str, Any]:
     }
     worst["label"] = worst["covariate"].map(shortened)
     return shown | {
-        "sentence": f"{_finding(found, rule, estimate)}; {check}.",
-        "tone": "info" if is_sound and not found.in_sample else "warning",
+        "sentence": f"{_finding(found, rule, estimate)}; {check}. {caution(found, rule)}".strip(),
+        "tone": "info" if is_sound and not (found.in_sample or caution(found, rule)) else "warning",
         "overlap": _overlap(found, rows, matching.places.ravel()),
         "pairs": _pairs(found, rule, matching, labels),
         "balance": {"rows": worst.iloc[:SHOWN_BALANCE], "count": len(worst), "limit": BALANCED},

@@ -57,7 +57,7 @@ def edit(desk: Desk, handle: str, add: Mapping[str, str | None], remove: Iterabl
         given = now["names"] | {rule: _tidy(name) for rule, name in names.items() if name is not None}
         new = {
             "added": added,
-            "removed": sorted(({*now["removed"], *gone} & mined) - set(names)),
+            "removed": sorted(({*now["removed"], *gone.difference(now["added"])} & mined) - set(names)),
             "names": {rule: name for rule, name in given.items() if name},
         }
         return saved if new == now else {"now": new, "past": [*saved["past"], now][-MOST_UNDOS:], "future": []}

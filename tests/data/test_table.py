@@ -167,6 +167,13 @@ def test_offsets_give_instants():
     assert times.tolist() == [pd.Timestamp("2024-03-01 08:00", tz="UTC")] * 2
 
 
+@pytest.mark.parametrize(("last", "expected"), [("2.25", 2.25), ("NA", None), ("$1,000.50", 1000.5)])
+def test_a_long_column_is_read_like_a_short_one(last, expected):
+    cells = ["0.50"] * 300 + [last]
+    assert column(*cells).replace(np.nan, None).tolist() == [0.5] * 300 + [expected]
+    assert column(*cells, kinds={"x": "text"}).tolist() == cells
+
+
 def test_other_columns_settle_a_doubt():
     table = read("a;b;c;d\n1.234;0,5;01/02/2024;13/02/2024\n")
     assert table.loc[0, ["a", "c"]].tolist() == [1234, pd.Timestamp("2024-02-01")]

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import causalprism_dash as cp
+from causalprism_dash import numbers
 from causalprism_dash.callbacks import covariate_projection, effect_validation, subgroup_ranking
 from causalprism_dash.figures import ranking
 from causalprism_dash.figures.profiles import Profile
@@ -126,6 +127,15 @@ def test_validation_draws_the_matching_of_the_held_out_rows(found, desk):
     assert np.allclose(spend[::2] - spend[1::2], pairs["differences"])
     assert np.median(pairs["differences"]) == pytest.approx(matching.pairs["difference"].median(), abs=1)
     assert shown["sentence"].startswith("For this exploratory rule the treatment appears to raise “spend”")
+
+
+def test_the_sentence_has_the_rankings_interval_and_warns_of_columns_left_out(found, desk):
+    handle = desk.keep(cp.Study(found.study.table, "voucher", "spend", covariates=["age", "member"]).mine())
+    edit(desk, handle, dict.fromkeys(f"children > 0 and age > {age}" for age in range(20, 40)))
+    row = listed(desk, handle).iloc[0]
+    sentence = effect_validation.matched(desk, handle, row["rule"])["sentence"]
+    assert f"{numbers.signed(row['low'])} to {numbers.signed(row['high'])}" in sentence
+    assert '"children", left out of the study' in sentence
 
 
 def test_no_effect_is_claimed_where_the_interval_holds_zero(awkward, desk):

@@ -64,6 +64,7 @@ export function Editor({ found, result, row, onSave, onClose }) {
     h(Field, { label: "Name" }, h(TextInput, { value: name, onChange: setName, placeholder: "Optional", maxLength: 120 })),
     h(Field, { label: "Rule" }, h(TextInput, { ...ruleText, placeholder, "aria-invalid": Boolean(preview.error) })),
     h(Notice, null, preview.error ?? saving.error),
+    h(Notice, { tone: "warning" }, preview.value?.caution),
     controls.map(condition),
     unused.length > 0 && h(Select, { label: "Add a condition", placeholder: "Add a condition on…", options: unused, onChange: add }),
     h(Preview, { row: preview.value?.row, result, busy: preview.loading || JSON.stringify(asked) !== JSON.stringify(draft) }),

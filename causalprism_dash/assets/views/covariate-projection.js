@@ -1,6 +1,6 @@
 // Rows on a map, with one or two subgroups marked, to merge or split.
 import { Await, Button, Card, Checkbox, Empty, format, Fragment, h, Help, Notice, Select } from "../kit/index.js";
-import { useAction, useCall, useLocal } from "../kit/index.js";
+import { useAction, useCall, useLocal, useRef } from "../kit/index.js";
 import { DotMap, MapLegend } from "../subgroups/dot-map.js";
 import { useList, useSelection } from "../subgroups/list.js";
 import { SubgroupSelect } from "../subgroups/words.js";
@@ -19,7 +19,9 @@ function Projection({ found, aio_id, opening, list }) {
   const setter = (name) => (value) => setLook({ ...look, [name]: value });
   const dots = useCall("covariate_projection.dots", { found, all_covariates: look.allCovariates });
   const members = useCall("covariate_projection.members", rule && { found, rule, other });
+  const tried = useRef();
   const editing = useAction(async (name, args) => {
+    tried.current = `${rule} ${other}`;
     const [first, second] = await list.change(`covariate_projection.${name}`, args);
     select(first);
     compare(second);
@@ -53,7 +55,7 @@ function Projection({ found, aio_id, opening, list }) {
       h("div", colouring, look.colouring === "effect" && h(Help, { term: "modelled effect" })),
       h(Select, { label: "Lay out by", options: BASES, value: look.allCovariates, onChange: setter("allCovariates") }),
     ),
-    h(Notice, null, editing.error),
+    h(Notice, null, tried.current === `${rule} ${other}` && editing.error),
     h(Await, { result: both, text: "Laying out the rows" }, draw),
   );
 }

@@ -22,9 +22,10 @@ function Evidence({ shown, result }) {
   );
 }
 
-function Validation({ found, opening, result }) {
+function Validation({ found, opening, list }) {
+  const { value: result, revision } = list;
   const { rule, select } = useSelection(result.rows, opening);
-  const matched = useCall("effect_validation.matched", rule && { found, rule });
+  const matched = useCall("effect_validation.matched", rule && { found, rule, revision });
   const actions = h(SubgroupSelect, { label: "Subgroup to check", rows: result.rows, value: rule, onChange: select });
   return h(
     Card,
@@ -35,5 +36,5 @@ function Validation({ found, opening, result }) {
 
 export default function EffectValidation(props) {
   const list = useList(props.found);
-  return list.value ? h(Validation, { ...props, result: list.value }) : h(Card, CARD, h(Await, { result: list }));
+  return list.value ? h(Validation, { ...props, list }) : h(Card, CARD, h(Await, { result: list }));
 }
