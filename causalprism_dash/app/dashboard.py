@@ -39,7 +39,7 @@ def dashboard(workspace: Workspace, prefix: str = "/", server: flask.Flask | boo
     return app
 
 
-def _dash_app(server: flask.Flask | bool, prefix: str) -> Dash:
+def _dash_app(server: Any, prefix: str) -> Dash:
     index = INDEX.replace("ICON", asset_url(prefix, "app/icon.svg"))
     options: dict[str, Any] = {"title": "CausalPrism", "update_title": "", "include_assets_files": False}
     return Dash(__name__, server, url_base_pathname=prefix, index_string=index, **options)
@@ -51,6 +51,7 @@ def show(route: dict[str, Any]) -> Any:
         return pieces.empty("There is no such page", "Check the address, or start again.", _data_link())
     page, desk = all_pages()[name], current_desk()
     dataset = datasets.current(desk)
+    content: Any
     try:
         if page.needs != "nothing" and (dataset is None or (page.needs == "table" and dataset.table is None)):
             content = View("ask-for-data", settings={"page": name, "loaded": dataset and dataset.name})

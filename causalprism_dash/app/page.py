@@ -89,6 +89,6 @@ def save_result(desk: Desk, value: str, page: str, dataset: str, name: str, hist
 
 @action
 def save_table(desk: Desk, value: Any, page: str, name: str, question: str | None) -> None:
-    table, roles = (value.get("table"), value.get("roles")) if isinstance(value, dict) else (value, None)
+    table, roles = (value["table"], value.get("roles")) if isinstance(value, dict) else (value, None)
     desk.load(table, "table")
     datasets.use(desk, Dataset(str(name), table, roles=dict(roles or {}), question=question))

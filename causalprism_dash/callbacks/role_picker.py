@@ -25,7 +25,9 @@ def start(desk: Desk, table: str, roles: dict[str, Any], result: str | None = No
     """The columns to choose from, and the form for the suggested roles or for those of an earlier result."""
     if result is not None:
         search = desk.load(result).settings.to_dict() if desk.kind(result) == "subgroups" else {}
-        roles = search | asdict(_study_of(desk, result).roles)
+        study = _study_of(desk, result)
+        # The graph that chose the covariates may have changed since, or may never have been saved here.
+        roles = search | asdict(study.roles) | ({"covariates": study.covariates} if study.roles.graph else {})
     return {"columns": column_profiles(desk, table), "form": first_form(desk.load(table, "table"), roles)}
 
 

@@ -70,7 +70,7 @@ def _respond(run: Callable[[Desk], Any]) -> flask.Response:
     except HTTPException:
         raise
     except Exception:
-        log.exception("The request to %s failed.", flask.request.path)
+        log.exception("A request failed.")
         return _json({"error": UNEXPECTED}, 500)
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -86,9 +87,9 @@ def _definition(names: list[str], role: str | None) -> dict[str, Any]:
         return {"how": "value", "column": role}
     with suppress(CausalPrismError):
         match Rule.parse(role).conditions:
-            case [Interval(column, int() | float() as low, None, closed, _, False)]:
+            case [Interval(column, low, None, closed, _, False)] if isinstance(low, Real):
                 return {"how": "threshold", "column": column, "sign": ">=" if closed else ">", "threshold": low}
-            case [Interval(column, None, int() | float() as high, _, closed, False)]:
+            case [Interval(column, None, high, _, closed, False)] if isinstance(high, Real):
                 return {"how": "threshold", "column": column, "sign": "<=" if closed else "<", "threshold": high}
             case [Among(column, values, False, False)]:
                 return {"how": "levels", "column": column, "treated": list(values)}

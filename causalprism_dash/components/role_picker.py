@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
+import causalprism_dash as cp
 from causalprism_dash.components.view import View, part_id, require_result
 from causalprism_dash.errors import require_choice
+from causalprism_dash.rules.rule import Rule
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    import causalprism_dash as cp
 
 
 class RolePicker(View):
@@ -45,10 +45,14 @@ class RolePicker(View):
     ) -> None:
         require_result("RolePicker", table, "DataFrame", "cp.read_table")
         require_choice("run", run, ["subgroups", "study"])
+        roles = {name: str(value) if isinstance(value, Rule) else value for name, value in (roles or {}).items()}
+        if roles.get("graph") is not None:
+            given, roles["graph"] = roles["graph"], True
+            graph = cp.CausalGraph.from_dagitty(given) if isinstance(given, str) else given
         super().__init__(
             "role-picker",
             aio_id,
             results={"table": table, "graph": graph, "earlier": result},
-            settings={"roles": dict(roles or {}), "run": run},
+            settings={"roles": roles, "run": run},
             stores={"result": None, "roles": None},
         )

@@ -39,7 +39,7 @@ class View(Component):
 
     _namespace, _type = "causalprism_dash", "View"
     _prop_names = available_properties = ["children", "id", "name", "aio_id", "data", "needs", "className", "style"]  # noqa: RUF012
-    _valid_wildcard_attributes = available_wildcard_properties = []  # type: ignore[var-annotated]  # noqa: RUF012
+    _valid_wildcard_attributes = available_wildcard_properties = []  # noqa: RUF012
 
     def __init__(
         self,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -75,7 +76,7 @@ def update(desk: Desk, dataset_id: str, **changes: Any) -> Dataset:
     """Change fields of a data set. ``results``, ``roles`` and ``analyses`` are merged; None removes an entry."""
 
     def edited(dataset: Dataset) -> Dataset:
-        merged = {
+        merged: dict[str, Any] = {
             name: {key: value for key, value in (getattr(dataset, name) | changes[name]).items() if value is not None}
             for name in ("results", "roles", "analyses")
             if name in changes
@@ -128,5 +129,7 @@ def change_all(desk: Desk, edit: Callable[[list[Dataset]], list[Dataset]]) -> li
 def _forget(desk: Desk, mentions: set[str]) -> None:
     desk.forget(*mentions)
     for job in Job.all(desk):
-        if any(mention in str(job.request()) for mention in mentions):
-            job.dismiss()
+        with suppress(NotYours):
+            about = str([job.request(), job.status()])
+            if any(mention in about for mention in mentions):
+                job.dismiss()

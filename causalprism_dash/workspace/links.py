@@ -42,7 +42,7 @@ def create(desk: Desk, handle: str, title: str, *, shows_rows: bool = False) -> 
     desk.require(handle)
     token = secrets.token_urlsafe(24)
     new = {"handle": handle, "token": token, "path": f"shared/{token}/", "title": title, "shows_rows": shows_rows}
-    link = desk.change(LINK_KEY + handle, lambda held: held or new | {"time": time.time()})
+    link: dict[str, Any] = desk.change(LINK_KEY + handle, lambda held: held or new | {"time": time.time()})
     write_json(_pointer(desk.path, link["token"]), {"owner": desk.owner, "handle": handle})
     return link
 

@@ -52,4 +52,6 @@ class Quotas:
     @property
     def table_limits(self) -> TableLimits:
         """The ``limits`` to give ``read_table``."""
-        return TableLimits(self.unpacked_mb, self.rows, self.columns, self.cells)
+        return TableLimits(
+            self.unpacked_mb, self.rows, self.columns, self.cells, "ask whoever runs this server to raise the limit"
+        )

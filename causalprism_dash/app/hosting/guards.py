@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -28,7 +28,7 @@ POLICY = (
 )
 
 
-def guard(server: flask.Flask, settings: Settings, sign_in: SignIn | None, script_hashes: list[str]) -> None:
+def guard(server: flask.Flask, settings: Settings, sign_in: SignIn | None, script_hashes: Iterable[str]) -> None:
     server.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES
     server.wsgi_app = _behind_proxy(server.wsgi_app, settings)  # type: ignore[method-assign]
     public = tuple(settings.url_prefix + folder for folder in ("shared/", "_causalprism/assets"))

@@ -17,6 +17,7 @@ from causalprism_dash.workspace.desk import Desk, NotYours
 from causalprism_dash.workspace.jobs import UNFINISHED, Job
 from causalprism_dash.workspace.kinds.shared_report import SharedReport
 from causalprism_dash.workspace.quotas import MEGABYTE
+from causalprism_dash.workspace.store import HANDLE
 
 LONGEST_NAME = 200
 
@@ -64,7 +65,6 @@ def delete(desk: Desk, dataset: str, result: str | None = None) -> None:
 
 @action
 def tidy(desk: Desk) -> None:
-    """Delete what no data set lists and no link shows."""
     datasets.release(desk, _loose(desk))
 
 
@@ -131,8 +131,9 @@ def _own_rules(desk: Desk, handle: str) -> int:
 
 
 def _loose(desk: Desk) -> set[str]:
-    listed = [handle for dataset in datasets.listed(desk) for handle in dataset.handles]
-    return desk.handles() - desk.store.with_parts([*listed, *(link["handle"] for link in links.listed(desk))])
+    """The results that no data set, link, saved form or finished job leads to."""
+    mentioned = HANDLE.findall(str([*desk.settings().values(), *(ended.status() for ended in Job.all(desk))]))
+    return desk.handles() - desk.store.with_parts(mentioned)
 
 
 PAGE = Page("Workspace", "What have you saved?", 90, lambda *_: View("library"), needs="nothing", asks=False)

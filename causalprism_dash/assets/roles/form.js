@@ -65,8 +65,8 @@ function Design({ columns, form, change }) {
 }
 
 function Arms({ checked: { arms, yes_no: yesNo, notes } }) {
-  const stat = (label, { rows, mean }) =>
-    h(Stat, { label, value: format.count(rows, "row"), hint: `Raw mean outcome ${yesNo ? format.percent(mean) : format.number(mean)}` });
+  const stat = (arm, { label, rows, mean }) =>
+    h(Stat, { label: `${arm}: ${label}`, value: format.count(rows, "row"), hint: `Raw mean outcome ${yesNo ? format.percent(mean) : format.number(mean)}` });
   return h("div.cp-stats", stat("Treated", arms[0]), stat("Control", arms[1]), h(Notes, { notes }));
 }
 

@@ -45,7 +45,7 @@ function Rows({ preview: { columns, cells }, onEdit }) {
   const cell = (text, key) =>
     h("td", { key, className: columns[key].kind === "number" ? "cp-number" : undefined }, text ?? h("span.cp-muted", "–"));
   const body = cells.map((row, key) => h("tr", { key }, row.map(cell)));
-  const table = h("table.cp-table.cp-preview", h("thead", h("tr", columns.map(heading))), h("tbody", body));
+  const table = h("table.cp-table.cp-first-rows", h("thead", h("tr", columns.map(heading))), h("tbody", body));
   return h("div.cp-scroll", { tabIndex: 0, role: "group", "aria-label": "The first rows" }, table);
 }
 
@@ -75,7 +75,7 @@ export default function DataPreview({ dataset, questions }) {
       actions: questions.map(ask),
       flush: true,
     },
-    h("div.cp-preview-notes",
+    h("div.cp-reading-notes",
       h(JobProgress, { job: reading }), h(Notes, { notes, title: "Notes on reading" }),
       preview.value && h(ColumnPager, { start, setStart, preview: preview.value })),
     !dataset.table && h(Empty, { title: "This is an event log", text: "Turn it into one row for each case on the policy page." }),

@@ -1,0 +1,1 @@
+"""Hosting for a team, on loopback with real processes."""

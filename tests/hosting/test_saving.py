@@ -1,0 +1,167 @@
+"""Files, the workspace's list, links and limits."""
+
+import gzip
+import hashlib
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import requests
+from playwright.sync_api import expect
+
+import causalprism_dash as cp
+from benchmarks.team import Refused
+
+VERSION_1 = Path(__file__).with_name("version-1.cprism")
+OWN_RULE = "age > 50"
+
+
+@pytest.fixture
+def saved(tmp_path, small_found):
+    cp.save(small_found, tmp_path / "found.cprism")
+    return tmp_path / "found.cprism"
+
+
+@pytest.fixture
+def ada(team, saved):
+    """A user who has opened a notebook's result and added a rule."""
+    user = team("ada")
+    assert user.run("loading.open_file", file=user.upload(saved.name, saved.read_bytes())) == "subgroups"
+    (dataset,) = user.call("workspace.contents")["datasets"]
+    user.item = {"dataset": dataset["id"], "result": dataset["analyses"][0]["handle"]}
+    user.call("subgroup_ranking.edit", found=user.item["result"], add={OWN_RULE: "Older"}, remove=[])
+    return user
+
+
+def archive_of(manifest, index=None, **files):
+    """An archive of one object, under its right handle."""
+    files = {"manifest.json": json.dumps({"format": 1, "data": None, "frames": {}, "parts": {}} | manifest), **files}
+    digests = b"".join(hashlib.sha256(files[name].encode()).digest() for name in sorted(files))
+    handle, content = hashlib.sha256(digests).hexdigest()[:32], io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("causalprism.json", json.dumps({"format": 1, "results": [handle]} | (index or {})))
+        for name, text in files.items():
+            archive.writestr(f"objects/{handle}/{name}", text)
+    return content.getvalue()
+
+
+def test_a_saved_result_loads_the_same(saved, small_found):
+    loaded = cp.load(saved)
+    pd.testing.assert_frame_equal(loaded.table, small_found.table)
+    assert loaded.effect(OWN_RULE) == small_found.effect(OWN_RULE)
+
+
+def test_a_version_1_file_still_opens(team):
+    found = cp.load(VERSION_1)
+    assert found.study.table.shape == (400, 5)
+    assert found.effect(found.rules[0]).value == pytest.approx(found.table["effect"][0])
+    user = team("ada")
+    user.run("loading.open_file", file=user.upload("old", VERSION_1.read_bytes()))
+    handle = user.page("subgroups")["subgroup-ranking"]["found"]
+    assert user.call("subgroup_ranking.shortlist", found=handle)["rows"][0]["name"] == "Older"
+
+
+def test_damage_anywhere_is_refused_or_harmless(saved, small_found):
+    whole = saved.read_bytes()
+    for place in range(0, len(whole), len(whole) // 12):
+        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]):
+            saved.write_bytes(damaged)
+            try:
+                pd.testing.assert_frame_equal(cp.load(saved).table, small_found.table)
+            except cp.CausalPrismError as error:
+                assert "damaged" in str(error)  # noqa: PT017  Either ending is right.
+
+
+def test_an_archive_cannot_reach_outside_itself(ada, team):
+    hers, graph = ada.item["result"], {"kind": "graph", "data": {}}
+    bob = team("bob")
+    for content in (
+        archive_of({"kind": "shared_report", "data": {"html": ""}, "parts": {"result": hers}}),
+        archive_of(graph, {"results": [hers]}),
+        archive_of(graph, {"datasets": [{"name": "Hers", "table": hers}]}),
+        archive_of({"kind": "file", "data": {"name": "a.csv", "saved_as": "../../format.json"}}),
+        archive_of({"kind": "table", "frames": {f"../{hers}/rows": {}}}),
+        archive_of(graph, **{"../../outside": ""}),
+    ):
+        with pytest.raises(Refused, match="damaged"):
+            bob.run("loading.open_file", file=bob.upload("a.cprism", content))
+    assert bob.call("workspace.contents")["used_bytes"] == 0
+
+
+def test_a_workspace_moves_with_its_names_and_edits(ada, team):
+    ada.call("workspace.rename", **ada.item, name="First look")
+    bob, exported = team("bob"), ada.call("workspace.export")
+    for _ in range(2):
+        bob.run("loading.open_file", file=bob.upload("workspace.cprism", exported))
+    assert bob.call("workspace.contents")["datasets"] == ada.call("workspace.contents")["datasets"]
+    assert bob.call("subgroup_ranking.shortlist", found=ada.item["result"])["rows"][0]["name"] == "Older"
+
+
+@pytest.mark.parametrize("with_rows", [False, True])
+def test_a_link_gives_rows_only_by_choice_and_only_until_revoked(ada, small_table, with_rows):
+    link = ada.run("workspace.publish", **ada.item, with_rows=with_rows)
+    page, rows = (requests.get(f"{ada.address}/{link['path']}{name}") for name in ("", "rows.csv"))
+    assert "Older" in page.text
+    assert "sandbox" in page.headers["Content-Security-Policy"]
+    assert rows.status_code == (200 if with_rows else 404)
+    assert not with_rows or len(pd.read_csv(io.BytesIO(rows.content))) == len(small_table)
+    ada.call("workspace.revoke", token=link["token"])
+    assert {requests.get(answer.url).status_code for answer in (page, rows)} == {404}
+
+
+def test_deleting_a_data_set_leaves_nothing_of_it(ada, workspace):
+    link = ada.run("workspace.publish", **ada.item, with_rows=True)
+    ada.call("workspace.delete", dataset=ada.item["dataset"])
+    assert requests.get(f"{ada.address}/{link['path']}").status_code == 404
+    assert list(workspace.path.glob("objects/*")) == []
+    assert not any(b"Older" in path.read_bytes() for path in workspace.path.rglob("*.json"))
+
+
+@pytest.mark.parametrize(
+    ("variable", "name", "content", "message"),
+    [
+        ("UPLOAD_MB", "a.csv", b"a\n" * 600_000, "limit is 1 MB"),
+        ("STORAGE_MB", "a.csv", b"a\n" * 600_000, "limit of 1 MB"),
+        ("UNPACKED_MB", "a.csv.gz", gzip.compress(b"a\n" * 600_000), "1 MB unpacked"),
+        ("UNPACKED_MB", "a.cprism", archive_of({"kind": "graph", "data": " " * 2_000_000}), "1 MB unpacked"),
+        ("ROWS", "a.csv", b"a\n1\n2\n", "1 rows"),
+        ("COLUMNS", "a.csv", b"a,b\n1,2\n", "1 columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_past_a_limit_comes_a_refusal(team, workspace, monkeypatch, variable, name, content, message):
+    monkeypatch.setenv(f"CAUSALPRISM_MAX_{variable}", "1")
+    with pytest.raises(Refused, match=message):
+        team("ada").open_file(name, content)
+    assert list(workspace.path.glob("objects/*")) == []
+
+
+def test_the_workspace_page_renames_publishes_exports_and_deletes(dashboard, saved, accessible, tmp_path):
+    page = dashboard(saved, at="workspace")
+
+    def choose(item, what):
+        page.get_by_role("button", name=f"More for {item}").click()
+        page.get_by_role("menuitem", name=what).click()
+
+    choose("Subgroups for voucher on spend", "Rename")
+    page.get_by_role("textbox", name="Name").fill("<i>Mine</i>")
+    page.keyboard.press("Enter")
+    choose("<i>Mine</i>", "Publish")
+    page.get_by_role("button", name="Make a link").click()
+    address = page.get_by_role("textbox", name="The report").input_value()
+    page.get_by_role("button", name="Done").click()
+    expect(page.get_by_role("link", name="<i>Mine</i>")).to_have_attribute("href", address)
+    accessible(page)
+    with page.expect_download() as download:
+        choose("<i>Mine</i>", "Export")
+    assert cp.load(download.value.path()).study.roles.outcome == "spend"
+    page.goto(address)
+    expect(page.get_by_role("heading", name="<i>Mine</i>")).to_be_visible()
+    page.go_back()
+    choose("found", "Delete")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("Nothing saved yet")).to_be_visible()
+    expect(page.get_by_text("Published links")).to_have_count(0)
