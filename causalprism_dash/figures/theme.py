@@ -20,6 +20,7 @@ TEXT, MUTED, LINE, SURFACE = "var(--cp-text)", "var(--cp-muted)", "var(--cp-line
 ACCENT, NEUTRAL = "var(--cp-mark)", "var(--cp-neutral)"
 TREATED, CONTROL = "var(--cp-treated)", "var(--cp-control)"
 GOOD, BAD = "var(--cp-good)", "var(--cp-bad)"
+BAD_TEXT = "var(--cp-bad-text)"
 SERIES = [f"var(--cp-series-{number})" for number in range(1, 7)]
 DIVERGING = [[0, BAD], [0.5, NEUTRAL], [1, GOOD]]
 

@@ -24,6 +24,7 @@ def layout(desk: Desk, dataset: Dataset) -> list[Any]:
         cp.SubgroupRanking(found, aio_id=LINK, className="cp-subgroup-ranking"),
         cp.EffectValidation(found, aio_id=LINK),
         cp.CovariateProjection(found, aio_id=LINK),
+        cp.EvidencePanel(found, aio_id=LINK, className="cp-wide"),
     ]
     return [*parts, html.Div(views, className="cp-subgroup-views")]
 

@@ -83,12 +83,12 @@ def export(desk: Desk, dataset: str | None = None, result: str | None = None) ->
 @job
 def publish(desk: Desk, work: Work, dataset: str, result: str, with_rows: bool) -> dict[str, Any]:
     """Make a link to a report on one analysis, as it is now."""
-    from causalprism_dash.app.report import shared_report
+    from causalprism_dash.app.report.writing import workspace_report
 
     title, table = _entry(desk, dataset, result)["title"], loading.table_under(desk, result)
     rows = desk.store.get(table) if with_rows is True and table else None
     work.step(0.2, "Writing the report")
-    report = SharedReport(desk.load(result), shared_report(desk, result, title), rows)
+    report = SharedReport(desk.load(result), workspace_report(desk, [result], title, None), rows)
     return links.create(desk, desk.keep(report), title, shows_rows=rows is not None)
 
 
