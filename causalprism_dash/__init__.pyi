@@ -43,3 +43,5 @@ from .workspace.cluster import Cluster as Cluster
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace
 from .subgroups.evidence.evidence import Evidence as Evidence
+from .app.report.writing import report as report
+from .components.evidence_panel import EvidencePanel as EvidencePanel

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtrc
 
 from causalprism_dash.temporal.grid import Grid
-from causalprism_dash.temporal.seasons import means_differ, remove_own_waves, remove_seasons, subtract_means
+from causalprism_dash.temporal.seasons import (
+    ROWS_PER_PHASE,
+    means_differ,
+    remove_own_waves,
+    remove_seasons,
+    subtract_means,
+)
 
 TREND_DEGREE = 3
 MOST_JUMPS = 5
+MOST_COMMON_SEASONS = 2
 #: A series needs this many observations for a trend and seasons of its own.
 LONG_SERIES = 200
 SERIES_PER_SHARED_STEP = 10
@@ -26,11 +34,20 @@ class Removed:
     periods: tuple[float, ...] = ()
 
 
-def remove_background(line: np.ndarray, grid: Grid) -> Removed:
-    """Adjust a centred variable in place."""
+def remove_background(line: np.ndarray, grid: Grid, seasons: tuple[int, ...], rare: bool) -> Removed:
+    """Adjust a centred variable in place. The periods in ``seasons`` go whether or not it shows them itself.
+
+    A ``rare`` event has too few occurrences to show a course of its own.
+    """
     seen = np.flatnonzero(~np.isnan(line) & (grid.series >= 0))
     values, series, age = line[seen], grid.series[seen], grid.age[seen]
     removed = Removed()
+    for period in (period for period in seasons if len(seen) >= ROWS_PER_PHASE / 2 * period):
+        subtract_means(values, grid.calendar[seen] % period)
+        removed.spent += period
+    if rare:
+        line[seen] = values
+        return removed
     if len(grid.starts) > 1:
         # A short case of a log starts and ends with an event, so its rates say nothing about the case itself.
         if not grid.log or len(seen) > 5 * grid.reach * len(grid.starts):
@@ -49,6 +66,16 @@ def remove_background(line: np.ndarray, grid: Grid) -> Removed:
     removed.spent += removed.slow - 1
     line[seen] = values
     return removed
+
+
+def common_seasons(removals: list[Removed]) -> tuple[int, ...]:
+    """The whole periods that the most variables show, without any that divides another or nearly equals it."""
+    counts = Counter(period for one in removals for period in sorted(set(one.periods)) if isinstance(period, int))
+    chosen: list[int] = []
+    for period in sorted(counts, key=lambda period: (-counts[period], -period)):
+        if all(other % period and abs(other - period) > other / 20 for other in chosen):
+            chosen = [other for other in chosen if period % other] + [period]
+    return tuple(chosen[:MOST_COMMON_SEASONS])
 
 
 def fill_gaps(line: np.ndarray, grid: Grid) -> float:
@@ -101,7 +128,7 @@ def _remove_trend(values: np.ndarray, steps: np.ndarray, jumps: bool) -> int:
     moment = 2 * (steps - steps.min()) / (np.ptp(steps) or 1) - 1
     basis = np.polynomial.legendre.legvander(moment, TREND_DEGREE).T
     weights = _fit(basis, values)
-    if jumps and (leaps := _leaps(values)):
+    if jumps and (leaps := _leaps(rest := values - weights @ basis, 30) or _leaps(rest, 120)):
         after = np.arange(len(values)) >= np.array(list(leaps))[:, None]
         # A pulse or a random walk also leaps, but does not keep that distance from its earlier level.
         ratios = _fit(np.vstack([basis, after]), values)[len(basis) :] / list(leaps.values())
@@ -113,9 +140,9 @@ def _remove_trend(values: np.ndarray, steps: np.ndarray, jumps: bool) -> int:
     return len(basis)
 
 
-def _leaps(values: np.ndarray) -> dict[int, float]:
+def _leaps(values: np.ndarray, width: int) -> dict[int, float]:
     """Where the mean of the steps after differs most unusually from that of the steps before, and by how much."""
-    width = min(len(values) // 12, 100)
+    width = min(len(values) // 12, width)
     sums = np.cumsum(values)
     changes = (sums[2 * width :] - 2 * sums[width:-width] + sums[: -2 * width]) / width
     limit, leaps = 4.5 * 1.48 * np.median(abs(changes[:: 1 + len(changes) // 5000])), {}

@@ -21,13 +21,18 @@ class Claim(NamedTuple):
     others: list[Window]
     until: int = 0
     gain: float = 1.0
+    #: The share of the change that the effect carries from one step to the next once the cause has stopped acting.
+    carry: float = 0.0
 
 
 def claims(search: Search, terms: list[Window]) -> list[Claim]:
-    """Join each cause's touching windows. Its strongest sets the direction, and windows against it are only held fixed."""
+    """Join each cause's touching windows. Its strongest sets the direction; any against it are only held fixed."""
     fit = search.fit(terms)
     weights = list(zip(fit.given, fit.weights(Window(search.effect, 0, 0)), strict=True))
     slopes, found = dict(weights), []
+    carry = sum(weight * (term.end - term.start + 1) for term, weight in weights if term.variable == search.effect)
+    measured = search.panel.variables[search.effect].kind == "number"
+    carry = float(np.clip(carry, 0, 1)) if measured else 0.0
     for cause in dict.fromkeys(term.variable for term in terms):
         own = sorted(term for term in terms if term.variable == cause)
         lead = max(own, key=lambda term: abs(slopes[term]) * np.sqrt(term.end - term.start + 1))
@@ -42,7 +47,8 @@ def claims(search: Search, terms: list[Window]) -> list[Claim]:
         for run in runs:
             window = Window(cause, run[0].start, run[-1].end, run[-1].anchored)
             others = [term for term in terms if term not in own or not window.start <= term.start <= window.end]
-            found.append(Claim(window, others, *(_pulse(search, weights, window) if len(runs) == 1 else ())))
+            until, gain = _pulse(search, weights, window) if len(runs) == 1 and measured else (0, 1.0)
+            found.append(Claim(window, others, until, gain, 0.0 if until else carry))
     return found
 
 
@@ -63,6 +69,9 @@ def _pulse(search: Search, weights: list[tuple[Window, float]], window: Window) 
     response = direct / slope
     for lag in range(1, lags):
         response[lag] += memory[1 : lag + 1] @ response[:lag][::-1]
+    if response.max() > 1.5 * response[window.start]:
+        # It builds up, so it is a push at each step of the window, and no pulse.
+        return 0, 1.0
     over = np.flatnonzero(response[window.end + 1 :] < 0.4 * response[window.start : window.end + 1].max())
     until = min(window.end + int(over[0]), search.panel.grid.max_lag) if len(over) else window.end
     return until, float(response[window.start : until + 1].mean())

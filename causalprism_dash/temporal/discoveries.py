@@ -15,8 +15,8 @@ from causalprism_dash.temporal.inference import UNCLEAR
 ACCEPTED = "accepted"
 FEWEST_SCORES = 200
 HISTOGRAM_EDGES = np.linspace(-10, 10, 81)
-LEADING = ["cause", "effect", "start", "end", "strength", "fdr", "low", "high", "measure", "changes", "rare"]
-DETAILS = ["verdict", "score", "p", "alpha", "epsilon_avg", "after_cause", "baseline", "occurrences"]
+LEADING = ["cause", "effect", "start", "end", "strength", "fdr", "low", "high", "measure", "changes", "rare", "curved"]
+DETAILS = ["verdict", "score", "p", "alpha", "carry", "epsilon_avg", "after_cause", "baseline", "occurrences"]
 PERIOD_COLUMNS = [f"period_{number + 1}" for number in range(PERIODS)]
 
 
@@ -63,7 +63,11 @@ def decide(rows: list[dict[str, Any]], null: Null, fdr: float) -> pd.DataFrame:
 def as_table(rows: list[dict[str, Any]], null: Null) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=[*LEADING, *DETAILS, *PERIOD_COLUMNS, "tried"])
     table = table.astype({"verdict": "str", "measure": "str", "score": float, "tried": float, "rare": bool})
-    return table.assign(p=null.p_values(table["score"], table.pop("tried")), changes=table["changes"].eq(True))
+    return table.assign(
+        p=null.p_values(table["score"], table.pop("tried")),
+        changes=table["changes"].eq(True),
+        curved=table["curved"].eq(True),
+    )
 
 
 def false_discovery_rates(p_values: pd.Series) -> np.ndarray:

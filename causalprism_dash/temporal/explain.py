@@ -14,6 +14,9 @@ from causalprism_dash.temporal.recording import Recording
 COLUMNS = ["cause", "at", "lag", "score", "strength", "probability", "timing", "observed", "value"]
 #: What is usual, and what a gap may hide, are learnt from this many steps on either side.
 NEIGHBOURHOOD = 20_000
+#: In an effect with memory, a cause is traced back this many times the longest lag.
+MEMORY = 2
+FAINTEST = 0.05
 
 
 def explain(
@@ -27,52 +30,51 @@ def explain(
     rows = []
     for relation in relations[relations["effect"] == effect].itertuples():
         margin = max(2, (relation.end - relation.start + 1) / 2) if slack is None else slack
-        lags = np.arange(
-            1, min(relation.end + int(min(margin, len(grid))), place - grid.starts[grid.series[place]]) + 1
-        )
+        last = relation.end + max(int(min(margin, len(grid))), MEMORY * grid.reach if relation.carry else 0)
+        steps = place - np.arange(1, min(last, place - grid.starts[grid.series[place]]) + 1)
         # Long gaps are kept shortened, so the real delay is the difference in age.
-        delays = grid.age[place] - grid.age[place - lags]
-        timing = np.clip(1 - np.maximum(relation.start - delays, delays - relation.end) / (margin + 1), 0, 1)
-        weigh = _occurrence if recording.variables[relation.cause].kind == "event" else _departure
-        if timing.any() and (found := weigh(recording, relations, relation, place - lags, timing)):
-            step = place - lags[found.pop("best")]
-            when = {"at": grid.times(np.array([step]))[0], "lag": grid.age[place] - grid.age[step]}
+        delays = grid.age[place] - grid.age[steps]
+        cause = recording.variables[relation.cause]
+        weights = _timing(relation, delays, margin if cause.kind == "event" else 0)
+        steps, delays, weights = (one[weights > FAINTEST * weights.max(initial=1)] for one in (steps, delays, weights))
+        if len(steps) and (found := _weigh(recording, relations, relation, steps, weights)):
+            best = found.pop("best")
+            peak = _timing(relation, np.array([relation.end]), 0)[0]
+            when = {"at": grid.times(steps[[best]])[0], "lag": delays[best], "timing": weights[best] / peak}
             rows.append({"cause": relation.cause, "strength": relation.strength} | when | found)
     table = pd.DataFrame(rows, columns=COLUMNS).astype({"score": float, "lag": int})
     direction = 1 if happens or line[place] >= _usual(recording, line, place) else -1
     return table.sort_values("score", key=lambda score: -direction * score, kind="stable", ignore_index=True)
 
 
-def _occurrence(
-    recording: Recording, relations: pd.DataFrame, relation: Any, steps: np.ndarray, timing: np.ndarray
-) -> dict[str, Any] | None:
-    """The best-timed occurrence: strength x the probability that it occurred x how well its timing fits."""
-    line = recording.line(relation.cause)
-    chances, hidden = line[steps], np.isnan(line[steps])
-    if (hidden & (timing > 0)).any():
-        chances[hidden] = _likely(recording, relations, relation, line, steps[hidden])
-    best = int(np.argmax(np.nan_to_num(chances) * timing))
-    if not chances[best] * timing[best] > 1e-3:
-        return None
-    score = relation.strength * chances[best] * timing[best]
-    seen = {"observed": not hidden[best], "value": line[steps[best]]}
-    return {"best": best, "score": score, "probability": chances[best], "timing": timing[best]} | seen
+def _timing(relation: Any, delays: np.ndarray, margin: float) -> np.ndarray:
+    """1 inside the window, fading to 0 beyond the margin. In an effect with memory, the steps of the window add up."""
+    outside = np.maximum(relation.start - delays, delays - relation.end)
+    fading = np.clip(1 - outside / (margin + 1), 0, 1)
+    since = delays[:, None] - np.arange(relation.start, relation.end + 1)
+    return np.maximum(fading, np.where(since >= 0, relation.carry ** abs(since), 0).sum(1))
 
 
-def _departure(
-    recording: Recording, relations: pd.DataFrame, relation: Any, steps: np.ndarray, timing: np.ndarray
+def _weigh(
+    recording: Recording, relations: pd.DataFrame, relation: Any, steps: np.ndarray, weights: np.ndarray
 ) -> dict[str, Any] | None:
-    """A measurement always has a value, so what counts is how far it was from usual during the window."""
-    line = recording.line(relation.cause)
+    """Strength x the probability that the cause occurred x its timing.
+
+    An event needs only one occurrence, the best timed. On a measurement, occurrences add up. A cause that is itself
+    a measurement counts by how far it was from usual.
+    """
+    line, occurs = recording.line(relation.cause), recording.variables[relation.cause].kind == "event"
     values, hidden = line[steps], np.isnan(line[steps])
-    if (hidden & (timing == 1)).any():
+    if hidden.any():
         values[hidden] = _likely(recording, relations, relation, line, steps[hidden])
-    departures = np.nan_to_num(values - _usual(recording, line, steps[0])) * (timing == 1)
-    if not departures.any():
+    parts = weights * (values if occurs else values - _usual(recording, line, steps[0]))
+    best = int(np.argmax(np.sign(parts.sum()) * parts))
+    once = occurs and recording.variables[relation.effect].kind == "event"
+    if not abs(parts[best]) > (1e-3 if occurs else 0):
         return None
-    best = int(np.argmax(np.sign(departures.sum()) * departures))
-    seen = {"observed": not hidden[best], "value": values[best]}
-    return {"best": best, "score": relation.strength * departures.sum(), "probability": 1.0, "timing": 1.0} | seen
+    score = relation.strength * (parts[best] if once else parts.sum())
+    seen = {"probability": values[best] if occurs else 1.0, "observed": not hidden[best], "value": values[best]}
+    return {"best": best, "score": score} | seen
 
 
 def _likely(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import partial
@@ -92,8 +91,9 @@ def find_temporal_causes(
 
 def _season_notes(panel: Panel) -> list[str]:
     """Name the seasons, since a cause that keeps strictly to one is removed with it."""
-    whole = [{period for period in traits.removed.periods if isinstance(period, int)} for traits in panel.traits]
+    lengths = " and ".join(lag_words(period, period, panel.grid.clock) for period in panel.seasons or ())
+    notes = [f"What repeats every {lengths} was removed from all variables."] if lengths else []
     names = [one.name for one, traits in zip(panel.variables, panel.traits, strict=True) if traits.removed.periods]
-    commonest = Counter(period for periods in whole for period in sorted(periods, reverse=True)).most_common(1)
-    example = f", such as one of {lag_words(commonest[0][0], commonest[0][0], panel.grid.clock)}," if commonest else ""
-    return [f"Repeating patterns{example} were removed from {listing(names)}."] if names else []
+    return notes + (
+        [f"{'Further' if notes else 'Some'} repeating patterns were removed from {listing(names)}."] if names else []
+    )

@@ -42,7 +42,8 @@ def try_hypothesis(
     if model is None:
         raise CausalPrismError(f'"{effect}" was observed at fewer than {FEWEST_ROWS} steps, which is too few to test.')
     _, search, terms = model
-    window = Window(source, *lags, anchorings(panel, source)[0])
+    source = search.panel.variables.index(asked)
+    window = Window(source, *lags, anchorings(search.panel, source)[0])
     # The others were chosen without this cause, so some may have been standing in for it.
     terms = [term for term in terms if abs(search.fit([window, *(t for t in terms if t != term)]).test(term)[0]) > 2.5]
     row = as_table([judge(search, Claim(window, terms), movable=False) | {"tried": 1}], null).iloc[0].drop("fdr")
@@ -50,8 +51,9 @@ def try_hypothesis(
         row["verdict"] = EXPLAINED if terms and abs(search.fit([]).test(window)[0]) > search.entry else UNCLEAR
     elif pd.isna(row["verdict"]):
         row["verdict"] = ACCEPTED
+    row["happens"] = panel.variables[target].kind == "event"
     if row["verdict"] == ACCEPTED:
-        row["words"] = relation_words(row, grid.clock, asked.kind == "event", panel.variables[target].kind == "event")
+        row["words"] = relation_words(row, grid.clock, asked.kind == "event", row["happens"])
     else:
         row["words"] = (
             f"{cause} is not shown to affect {effect} {lag_words(*lags, grid.clock)} later: {row['verdict']}."

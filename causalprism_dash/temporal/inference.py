@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from causalprism_dash.temporal.bends import CURVE_COST, curves
 from causalprism_dash.temporal.claims import Claim, claims
 from causalprism_dash.temporal.doubts import doubt
 from causalprism_dash.temporal.links import measure_link
@@ -15,6 +16,7 @@ from causalprism_dash.temporal.panel import Panel
 from causalprism_dash.temporal.products import Products, Window
 from causalprism_dash.temporal.search import Search, anchorings
 from causalprism_dash.temporal.strength import describe
+from causalprism_dash.work import Work
 
 UNCLEAR = "not significant"
 EXPLAINED = "explained by other causes"
@@ -37,28 +39,42 @@ def study_effects(panel: Panel, products: Products, fdr: float, effects: list[in
 def model_of(
     panel: Panel, products: Products, fdr: float, effect: int, rivals: list[int], extra: tuple[int, ...] = ()
 ) -> tuple[Search, Search, list[Window]] | None:
-    """The search on all steps, the search on the steps where the effect was observed, and the terms that it chose."""
+    """The search on all steps, the search on the steps where the effect was observed, and the terms that it chose.
+
+    ``extra`` names causes that take no part in the search, and are tested afterwards. The second search and the
+    terms may number the variables anew.
+    """
     rows = products.rows & ~np.isnan(panel.observed[effect])
     if (count := int(rows.sum())) < FEWEST_ROWS:
         return None
     controls = panel.surroundings(count) + panel.own_past(effect, count)
     entry = float(-ndtri(max(fdr, 0.01) / 2 / windows_tried(panel.grid.max_lag)))
     shared = Search(panel, products, effect, rivals, controls, entry)
-    terms = shared.run()
-    if count == products.count:
-        return shared, replace(shared, rivals=sorted({*extra, *(term.variable for term in terms)})), terms
-    # The shared sums count filled gaps as if they were observed, so they only draw up a shortlist.
-    scores = {rival: abs(score) for rival, (_, score) in _best_windows(shared, terms).items()}
-    shortlist = sorted({*sorted(scores, key=scores.__getitem__)[-RUNNERS_UP:], *(term.variable for term in terms)})
-    exact = shared.on(rows, [*shortlist, *extra])
-    return shared, exact, replace(exact, rivals=shortlist).run()
+    exact, terms = shared, shared.run()
+    if count < products.count:
+        # The shared sums count filled gaps as if they were observed, so they only draw up a shortlist.
+        scores = {rival: abs(score) for rival, (_, score) in _best_windows(shared, terms).items()}
+        shortlist = sorted({*sorted(scores, key=scores.__getitem__)[-RUNNERS_UP:], *(term.variable for term in terms)})
+        exact = replace(shared.on(rows, [*shortlist, *extra]), rivals=shortlist)
+        terms = exact.run()
+    if bent := curves(exact, terms):
+        causes = sorted({*bent, *(term.variable for term in terms)})
+        kept = sorted({*causes, *extra, *(control.variable for control in panel.own_past(effect, count))})
+        small = panel.bent(kept, bent)
+        sums = Products.of(small.values, range(len(small.values)), rows, panel.grid.reach, Work())
+        controls = small.surroundings(count) + small.own_past(kept.index(effect), count)
+        exact = Search(small, sums, kept.index(effect), [kept.index(cause) for cause in causes], controls, entry)
+        terms, extra = exact.run(), tuple(map(kept.index, extra))
+    return shared, replace(exact, rivals=sorted({*extra, *(term.variable for term in terms)})), terms
 
 
 def judge(search: Search, claim: Claim, movable: bool = True) -> dict[str, Any]:
     """One hypothesis as a row. Its verdict is None where only the false discovery rate can still turn it down."""
-    window, others, until, gain = claim
+    window, others, until, gain, carry = claim
     search = search.where_observed([other for other in others if other.variable != window.variable])
     link = measure_link(search, window, others, movable)
+    if curved := search.panel.traits[window.variable].curved:
+        link = replace(link, score=np.sign(link.score) * np.sqrt(max(link.score**2 - CURVE_COST, 0)))
     verdict = doubt(search, link.window, others) if abs(link.score) > 1.96 else UNCLEAR
     link = replace(
         link,
@@ -67,7 +83,11 @@ def judge(search: Search, claim: Claim, movable: bool = True) -> dict[str, Any]:
         error=gain * link.error,
         periods=gain * link.periods,
     )
-    return _row(search, link.window, link.score, verdict) | describe(search, link, others) | {"changes": link.changes}
+    return (
+        _row(search, link.window, link.score, verdict)
+        | describe(search, link, others)
+        | {"changes": link.changes, "carry": carry, "curved": curved}
+    )
 
 
 def windows_tried(max_lag: int) -> int:
@@ -79,7 +99,8 @@ def _study(panel: Panel, products: Products, fdr: float, effect: int) -> Finding
     if model is None or not model[0].rivals:
         return Findings([], np.zeros(0), np.zeros(0))
     shared, exact, terms = model
-    rows = [judge(exact, claim) for claim in claims(exact, terms) if panel.variables[claim.window.variable].cause]
+    rows = [judge(exact, claim) for claim in claims(exact, terms) if exact.panel.variables[claim.window.variable].cause]
+    terms = [term._replace(variable=panel.variables.index(exact.panel.variables[term.variable])) for term in terms]
     chosen = {term.variable for term in terms}
     alone, beyond = _best_windows(shared, []), _best_windows(shared, terms)
     rest = [rival for rival in shared.rivals if rival not in chosen]

@@ -99,6 +99,11 @@ def _without_drift(search: Search, exposure: np.ndarray, left: np.ndarray, total
     share = max(panel.traits[one].removed.slow for one in (window.variable, search.effect)) / search.products.count
     if share * reach > 1e-3:
         biases.append(-1.5 * share * (left @ running_sum(exposure, 1, window.end + reach)))
+    # A season that was found in only one of two related variables comes back in the difference between them.
+    if panel.traits[window.variable].removed.spent > 1 and not panel.traits[window.variable].curved:
+        taken = running_sum(panel.background(window.variable), -window.end, -window.start) * search.products.rows
+        slope = total / (exposure @ exposure)
+        biases.append((exposure @ taken) * (taken @ (left + slope * exposure)) / (taken @ taken or 1))
     for bias in biases:
         total -= np.clip(bias, min(total, 0), max(total, 0))
     return total

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError, listing
-from causalprism_dash.temporal.background import Removed, fill_gaps, remove_background
+from causalprism_dash.temporal.background import Removed, common_seasons, fill_gaps, remove_background
 from causalprism_dash.temporal.factors import MOST_FACTORS, factor_weights
 from causalprism_dash.temporal.grid import Grid
 from causalprism_dash.temporal.products import Window
@@ -35,6 +34,7 @@ class Traits:
     certain: bool
     gappy: bool
     removed: Removed
+    curved: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,8 @@ class Panel:
     observed: list[np.ndarray]
     values: np.ndarray
     notes: list[str]
+    #: The periods that were removed from all variables, or None if nothing was adjusted.
+    seasons: tuple[int, ...] | None
 
     @property
     def constant(self) -> int:
@@ -55,6 +57,27 @@ class Panel:
     @property
     def factors(self) -> range:
         return range(self.constant + 1, len(self.values))
+
+    def background(self, variable: int) -> np.ndarray:
+        """What was taken out of a variable, in its own units and around 0."""
+        taken = self.observed[variable] - self.traits[variable].scale * self.values[variable].astype(float)
+        return np.nan_to_num(taken - np.nanmean(taken))
+
+    def bent(self, kept: list[int], curves: dict[int, np.ndarray]) -> Panel:
+        """Some of the variables, a few as a curve gives them. A curve's slopes stay per unit, on average."""
+        values = self.values[[*kept, *range(self.constant, len(self.values))]]
+        traits = [self.traits[number] for number in kept]
+        for number, line in curves.items():
+            seen = ~np.isnan(line)
+            slope = np.polyfit(self.observed[number][seen] - np.nanmean(self.observed[number]), line[seen], 1)[0]
+            line = line * np.copysign(1, slope)
+            if not isinstance(new := _adjust(line, self.grid, self.seasons), str):
+                values[kept.index(number)] = line
+                traits[kept.index(number)] = replace(
+                    new, scale=new.scale / (abs(slope) or 1e-12), rare=False, curved=True
+                )
+        variables, observed = ([part[number] for number in kept] for part in (self.variables, self.observed))
+        return replace(self, variables=variables, traits=traits, observed=observed, values=values)  # type: ignore[arg-type]
 
     def rivals(self, effect: int) -> list[int]:
         """The variables that may explain an effect: all but those made from its own columns."""
@@ -87,19 +110,32 @@ def prepare(table: pd.DataFrame, grid: Grid, variables: list[Variable], settings
     """Read and adjust every variable, and leave out those with nothing to tell."""
     _check_size(len(variables), grid)
     values = np.zeros((len(variables) + 1 + MOST_FACTORS, len(grid)), dtype=np.float32)
+    observed: list[np.ndarray] = []
+    outcomes: list[Traits | str] = []
+    seasons: tuple[int, ...] | None = () if settings.adjust else None
+    for number, variable in enumerate(variables):
+        work.step(0.7 * number / len(variables), "Removing trends and seasons")
+        line = values_of(variable, table, grid, settings)
+        # Single precision halves the memory, and is enough unless a column varies little around a large number.
+        low, high = np.fmin.reduce(line), np.fmax.reduce(line)
+        observed.append(line.astype(np.float32 if max(-low, high) < 1000 * (high - low) < 1e30 else float))
+        outcomes.append(_adjust(line, grid, seasons))
+        values[number] = line
+    if seasons := common_seasons([one.removed for one in outcomes if isinstance(one, Traits)]) or seasons:
+        # Only when a season goes from all variables in the same way do the relations between them stay as they were.
+        for number in range(len(variables)):
+            work.step(0.7 + 0.3 * number / len(variables), "Removing trends and seasons")
+            outcomes[number] = _adjust(line := observed[number].astype(float), grid, seasons)
+            values[number] = line
     kept: list[tuple[Variable, Traits, np.ndarray]] = []
     flat: dict[str, list[str]] = {}
-    read = partial(values_of, table=table, grid=grid, settings=settings)
-    for done, variable in enumerate(variables):
-        work.step(done / len(variables), "Removing trends and seasons")
-        line = read(variable)
-        observed = line.astype(np.float32)
-        traits = _adjust(line, grid, settings.adjust)
-        if isinstance(traits, str):
-            flat.setdefault(traits, []).append(variable.name)
+    for number, (variable, outcome) in enumerate(zip(variables, outcomes, strict=True)):
+        if isinstance(outcome, str):
+            flat.setdefault(outcome, []).append(variable.name)
         else:
-            values[len(kept)] = line
-            kept.append((variable, traits, observed))
+            values[len(kept)] = values[number]
+            kept.append((variable, outcome, observed[number]))
+    values[len(kept) :] = 0
     notes = [f"Left out, as they {reason}: {listing(names)}." for reason, names in flat.items()]
     if not any(a.effect and b.cause and not b.sources <= a.sources for a, *_ in kept for b, *_ in kept):
         raise CausalPrismError(" ".join(["A cause and an effect are needed, from two columns that vary.", *notes]))
@@ -108,7 +144,7 @@ def prepare(table: pd.DataFrame, grid: Grid, variables: list[Variable], settings
     factors = _add_factors(values, variables, all_traits, grid) if settings.adjust and not grid.log else 0
     if factors:
         notes.append(f"Hidden factors that move most variables at once were held fixed: {factors}.")
-    return Panel(grid, variables, all_traits, all_observed, values[: len(kept) + 1 + factors], notes)
+    return Panel(grid, variables, all_traits, all_observed, values[: len(kept) + 1 + factors], notes, seasons)
 
 
 def _check_size(variables: int, grid: Grid) -> None:
@@ -124,7 +160,7 @@ def _check_size(variables: int, grid: Grid) -> None:
         )
 
 
-def _adjust(line: np.ndarray, grid: Grid, adjust: bool) -> Traits | str:
+def _adjust(line: np.ndarray, grid: Grid, seasons: tuple[int, ...] | None) -> Traits | str:
     """Standardise a variable in place, or say why it is of no use."""
     inside = grid.series >= 0
     seen = line[inside & ~np.isnan(line)]
@@ -135,7 +171,7 @@ def _adjust(line: np.ndarray, grid: Grid, adjust: bool) -> Traits | str:
     occurrences = np.count_nonzero(seen)
     rare = occurrences <= min(RARE_COUNT, RARE_SHARE * len(seen))
     line -= seen.mean()
-    removed = remove_background(line, grid) if adjust and not rare else Removed()
+    removed = Removed() if seasons is None else remove_background(line, grid, seasons, rare)
     scale = float(np.sqrt(np.nansum(line[inside] ** 2) / len(seen)))
     if scale < 1e-5 * seen.std():
         return "follow the clock or the series exactly"

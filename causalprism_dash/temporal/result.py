@@ -40,6 +40,7 @@ class Causes:
         ``measure`` says what ``strength`` is. "epsilon" is the rise in the chance that the effect happens within
         the window. "alpha" is the change in the effect at each step of the window, for each occurrence or unit of
         the cause. ``low`` and ``high`` are its 95% interval, and ``changes`` marks one that differs between periods.
+        ``rare`` marks a cause that seldom occurs, and ``curved`` a measurement whose slope is only an average.
         """
         return self._with_lags(self.accepted[LEADING], "start", "end")
 
@@ -63,7 +64,7 @@ class Causes:
         found = "1 relation holds" if len(self.accepted) == 1 else f"{len(self.accepted):,} relations hold"
         return f"{found} among the {tested}. The clearest: {self.words(self.accepted.iloc[0])}"
 
-    def words(self, relation: pd.Series) -> str:
+    def words(self, relation: Any) -> str:
         """One row of ``accepted`` as a sentence."""
         happens = (self.recording.variables[relation[role]].kind == "event" for role in ("cause", "effect"))
         return relation_words(relation, self.recording.grid.clock, *happens)
@@ -98,7 +99,8 @@ class Causes:
     ) -> pd.Series:
         """Test a hypothesis of your own, on columns or rules, given the effect's other causes.
 
-        Gives a row like those of ``hypotheses``, and ``words``. Its ``p`` is not corrected for any search, so it
+        Gives a row like those of ``hypotheses``, with ``words`` and whether the effect ``happens`` or is measured.
+        Its ``p`` is not corrected for any search, so it
         holds for a hypothesis that was chosen before looking at the results.
         """
         grid = self.recording.grid

@@ -57,14 +57,8 @@ class Search:
 
     @cached_property
     def coarse(self) -> Window:
-        """Windows of a few widths that cover all lags, for every rival."""
-        max_lag = self.panel.grid.max_lag
-        widths = np.unique(np.geomspace(1, max_lag, 2 + int(2 * np.log2(max_lag))).round().astype(int))
-        starts = [
-            np.unique([*range(1, max_lag - width + 1, max(1, width // 3)), max_lag - width + 1]) for width in widths
-        ]
-        start = np.concatenate(starts)
-        end = start + np.repeat(widths - 1, [len(some) for some in starts])
+        """The windows that refinement starts from, for every rival."""
+        start, end = coarse_lags(self.panel.grid.max_lag)
         forms = [(rival, form) for rival in self.rivals for form in anchorings(self.panel, rival)]
         variable, anchored = np.repeat(np.array(forms, dtype=int).reshape(-1, 2), len(start), axis=0).T
         return Window(variable, np.tile(start, len(forms)), np.tile(end, len(forms)), anchored.astype(bool))
@@ -143,6 +137,14 @@ class Search:
             np.where(eligible, merits - 0.02 * (windows.end - windows.start) - 0.01 * windows.anchored, -np.inf)
         )
         return Window(*(field[best].item() for field in windows)) if eligible.any() else None
+
+
+def coarse_lags(max_lag: int) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of windows of a few widths, each of which covers all lags."""
+    widths = np.unique(np.geomspace(1, max_lag, 2 + int(2 * np.log2(max_lag))).round().astype(int))
+    starts = [np.unique([*range(1, max_lag - width + 1, max(1, width // 3)), max_lag - width + 1]) for width in widths]
+    start = np.concatenate(starts)
+    return start, start + np.repeat(widths - 1, [len(some) for some in starts])
 
 
 def anchorings(panel: Panel, variable: int) -> tuple[bool, ...]:

@@ -102,7 +102,7 @@ def _strongest_line(line: np.ndarray) -> tuple[float, np.ndarray] | None:
 def _whole_period(frequency: float, span: int, longest: int, tried: list[float]) -> int:
     """A whole number of steps of which the frequency is a harmonic, or 0."""
     for harmonic in range(1, MOST_HARMONICS + 1):
-        period = round(harmonic / frequency)
+        period = int(np.rint(harmonic / frequency))
         if period <= min(longest, span // 3) and abs(harmonic / period - frequency) * span < 0.2:
             return 0 if period in tried else period
     return 0

@@ -56,6 +56,13 @@ EXAMPLES = {
         "health",
         {"outcome": "glucose"},
     ),
+    "glucose": Example(
+        "Glucose monitors",
+        "Two weeks of meals, insulin and exercise for six people. What moves their glucose, and after how long?",
+        "temporal",
+        "glucose",
+        {"series": "patient", "time": "time", "max_lag": "2h"},
+    ),
 }
 
 
