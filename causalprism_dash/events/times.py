@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from causalprism_dash.data.dates import iso_dates
+from causalprism_dash.data.dates import iso_dates, to_dates
 from causalprism_dash.errors import CausalPrismError
 
 #: Numbers are read as times since 1970, in the unit that puts them between 1973 and 5138.
@@ -45,16 +45,13 @@ def read_times(
 
 
 def iso_times(text: pd.Series) -> tuple[pd.Series, np.ndarray, np.ndarray]:
-    """Parse ISO 8601. Zones are split off first, since pandas takes ten times as long with them."""
-    text = text.str.strip()
-    zones = text.str.replace(r"^.*?\d:\d\d(?::\d\d)?(?:[.,]\d+)?\s*|^.*$", "", n=1, regex=True)
-    codes, spellings = pd.factorize(zones)
-    seconds = np.array([*map(_zone_seconds, spellings), np.nan])[codes]
-    clock = text.str.replace(r"(\d:\d\d(?::\d\d)?(?:[.,]\d+)?).*$", r"\1", regex=True)
-    local = pd.to_datetime(clock, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
-    offsets = np.nan_to_num(seconds).astype(np.int32)
-    instants = (local - offsets.astype("timedelta64[s]")).mask(np.isnan(seconds))
-    return instants, offsets, (zones == "").to_numpy()
+    """Parse ISO 8601, and keep the offsets. They are read from the distinct endings, which are few."""
+    codes, endings = pd.factorize(text.str.slice(-len("+01:00")).where(text.str.len() > len("2024-01-31")))
+    codes_of_zones, zones = pd.factorize(endings.str.replace(r"^[^Z+-]*", "", regex=True))
+    seconds = np.array([*map(_zone_seconds, zones), 0], dtype=np.int32)
+    bare = np.append(zones == "", True)
+    zone = np.append(codes_of_zones, -1)[codes]
+    return pd.to_datetime(to_dates(text), utc=True), seconds[zone], bare[zone]
 
 
 def _is_numbers(column: pd.Series) -> bool:
@@ -62,11 +59,9 @@ def _is_numbers(column: pd.Series) -> bool:
     return bool(len(first)) and bool(first.str.fullmatch(r"\s*-?\d+(\.\d*)?([eE][-+]?\d+)?\s*").all())
 
 
-def _zone_seconds(zone: str) -> float:
-    if zone.upper() in ("", "Z", "UTC", "GMT"):
-        return 0
-    found = re.fullmatch(r"([+-])([01]\d):?([0-5]\d)?", zone)
-    return int(f"{found[1]}1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else np.nan
+def _zone_seconds(zone: str) -> int:
+    found = re.fullmatch(r"([+-])(\d\d):?(\d\d)?", zone)
+    return int(f"{found[1]}1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else 0
 
 
 def _offsets(times: pd.Series) -> np.ndarray:

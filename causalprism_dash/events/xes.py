@@ -66,7 +66,7 @@ def _feed(stream: IO[bytes], collector: _Collector, work: Work) -> None:
     stream.seek(0)
     source = gzip.GzipFile(fileobj=stream, mode="rb") if packed else stream
     parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end
+    parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.closed.append
     parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declaration
     fed = 0
     while chunk := source.read(CHUNK):
@@ -109,17 +109,20 @@ class _Column:
 
 
 class _Collector:
-    """The parser's handlers."""
+    """The parser's handlers. End tags only pile up in ``closed``, which spares a Python call for each."""
 
     def __init__(self) -> None:
         self.open: list[Any] = []
+        self.closed: list[str] = []
         self.of_events: dict[str, _Column] = {}
         self.of_traces: dict[str, _Column] = {}
         self.event_traces: list[int] = []
         self.trace = self.event = -1
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        opened = self.open
+        opened, closed = self.open, self.closed
+        while closed:
+            del closed[-1], opened[-1]
         key = attributes.get("key")
         # Nearly every element is a known attribute of an event, so that case comes first and does least.
         if key in self.of_events and opened[-1] is _EVENT and "value" in attributes:
@@ -127,11 +130,15 @@ class _Collector:
             column.rows.append(self.event)
             column.values.append(attributes["value"])
             opened.append(key)
+        elif tag == "event" and opened and opened[-1] is _TRACE:
+            opened.append(self._new_event(self.trace))
         else:
             opened.append(self._enter(tag, key, attributes.get("value")))
 
-    def end(self, _: str) -> None:
-        self.open.pop()
+    def _new_event(self, trace: int) -> object:
+        self.event += 1
+        self.event_traces.append(trace)
+        return _EVENT
 
     def _enter(self, tag: str, key: str | None, value: str | None) -> Any:
         name = tag.rpartition(":")[2]
@@ -143,9 +150,7 @@ class _Collector:
             raise CausalPrismError(f"The log nests attributes more than {MOST_DEPTH} deep. Flatten them.")
         parent = self.open[-1]
         if name == "event" and (parent is _TRACE or parent is _LOG):
-            self.event += 1
-            self.event_traces.append(self.trace if parent is _TRACE else -1)
-            return _EVENT
+            return self._new_event(self.trace if parent is _TRACE else -1)
         if name == "trace" and parent is _LOG:
             self.trace += 1
             return _TRACE

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import MISSING, fields
-
 import pandas as pd
 
 import causalprism_dash as cp
 from causalprism_dash import numbers
 from causalprism_dash.figures import theme
+from causalprism_dash.figures.code import study_code
 from causalprism_dash.figures.policy import calibration_figure, gain_figure, qini_figure
 from causalprism_dash.figures.policy_text import gains_table, headline, rules_table
 from causalprism_dash.figures.summary import Summary
@@ -52,14 +51,8 @@ def _effects_summary(effects: cp.IndividualEffects) -> Summary:
             "Qini curve on held-out rows": theme.standalone(qini_figure(effects)),
         },
         tuple(effects.notes),
-        f"{_study_code(study)}\neffects = study.individual_effects({learner}{options})",
+        f"{study_code(study)}\neffects = study.individual_effects({learner}{options})",
     )
-
-
-def _study_code(study: cp.Study) -> str:
-    values = ((field, getattr(study.roles, field.name)) for field in fields(study.roles))
-    given = [f"{field.name}={value!r}" for field, value in values if field.default is MISSING or value != field.default]
-    return f"study = cp.Study(table, {', '.join(given)})"
 
 
 def _cost_code(policy: cp.Policy) -> str:

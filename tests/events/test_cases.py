@@ -108,6 +108,14 @@ def test_features_are_what_was_known_at_the_decision():
     assert table["open cases"].tolist() == [0, 1, 1]
 
 
+def test_the_time_of_day_is_on_the_local_clock():
+    times = ["2024-01-01T23:30:00-05:00", "2024-01-02T06:00:00+0100", "2024-01-02T09:00:00Z"]
+    log = cp.read_log(pd.DataFrame({"case": 1, "activity": ["decide", "treat", "end"], "time": times}))
+    row = log.case_table(decision="decide", treatment="treat", within="1h", outcomes={}).iloc[0]
+    assert row[["treated", "hour of day", "weekday"]].tolist() == [True, 23.5, "Monday"]
+    assert log.offsets.tolist() == [-5 * 3600, 3600, 0]
+
+
 def test_an_activity_with_a_lifecycle_counts_once_and_begins_at_its_start():
     def step(activity, hour, transition):
         return activity, hour, {"lifecycle:transition": transition}
