@@ -1,1 +1,0 @@
-export { Help as default } from "../kit/index.js";
