@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import flask
@@ -11,7 +12,7 @@ from causalprism_dash.app.page import all_pages
 from causalprism_dash.app.reader import add_reader
 from causalprism_dash.callbacks.assets import asset_url
 from causalprism_dash.callbacks.registration import register
-from causalprism_dash.callbacks.wiring import action
+from causalprism_dash.callbacks.wiring import Download, action
 from causalprism_dash.components import pieces
 from causalprism_dash.components.view import View
 from causalprism_dash.errors import CausalPrismError
@@ -48,7 +49,7 @@ def _dash_app(server: Any, prefix: str) -> Dash:
 def show(route: dict[str, Any]) -> Any:
     name = str(route["page"])
     if name not in all_pages():
-        return pieces.empty("There is no such page", "Check the address, or start again.", _data_link())
+        return pieces.empty("There is no such page", "Check the address, or start again.", "Choose data", "data")
     page, desk = all_pages()[name], current_desk()
     dataset = datasets.current(desk)
     content: Any
@@ -74,9 +75,25 @@ def header(desk: Desk, visit: object = None) -> dict[str, Any]:
 
 
 @action
+def report(desk: Desk, rows: bool = False) -> Download:
+    """A report on every result in use for the present data set."""
+    from causalprism_dash.app.report.writing import workspace_report
+
+    dataset = datasets.current(desk) or datasets.Dataset("Report")
+    # A model shows its graph, and subgroups their study.
+    results = {
+        name: handle for name, handle in dataset.results.items() if name != "graph" or "model" not in dataset.results
+    }
+    handles = [
+        results[name]
+        for name in sorted(results, key=lambda name: name != "subgroups")
+        if name != "study" or "policy" not in results
+    ]
+    return Download(
+        f"{Path(dataset.name).stem} report.html", workspace_report(desk, handles, dataset.name, dataset, rows is True)
+    )
+
+
+@action
 def use(desk: Desk, dataset: str) -> None:
     datasets.use(desk, datasets.find(desk, dataset))
-
-
-def _data_link() -> html.A:
-    return pieces.link_button("Choose data", "data", primary=True)

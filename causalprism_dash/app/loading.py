@@ -45,7 +45,7 @@ def open_file(desk: Desk, work: Work, file: str, reading: dict[str, Any] | None 
     stored, reading, earlier = desk.load(file, "file"), reading or {}, desk.recall(DOUBT)
     if earlier is not None:
         desk.remember(DOUBT, None)
-        _drop_unlisted(desk, {earlier["file"]} - {file})
+        datasets.drop_unlisted(desk, {earlier["file"]} - {file})
     try:
         page = _open(desk, work, file, stored, reading)
     except AmbiguousFile as doubt:
@@ -53,9 +53,9 @@ def open_file(desk: Desk, work: Work, file: str, reading: dict[str, Any] | None 
         desk.remember(DOUBT, {"file": file, "name": stored.name, "text": str(doubt), "choices": choices})
         return "data"
     except CausalPrismError:
-        _drop_unlisted(desk, {file})
+        datasets.drop_unlisted(desk, {file})
         raise
-    _drop_unlisted(desk, {file})
+    datasets.drop_unlisted(desk, {file})
     return page
 
 
@@ -109,18 +109,13 @@ def _adopt(desk: Desk, handle: str, name: str) -> str:
         held = next((one for one in datasets.listed(desk) if one.table == table), None)
         dataset = datasets.use(desk, held or Dataset(name.removesuffix(SUFFIX), table, question=page))
     elif dataset is None or page is None:
-        _drop_unlisted(desk, {handle})
+        datasets.drop_unlisted(desk, {handle})
         raise CausalPrismError(f'"{name}" holds no table. Load the data that it is about, and then open it again.')
     if page is None:
-        _drop_unlisted(desk, {handle})
+        datasets.drop_unlisted(desk, {handle})
         return "data"
     datasets.add_result(desk, dataset.id, all_pages()[page].opens[kind], handle, page, title_of(desk.load(handle)))
     return page
-
-
-def _drop_unlisted(desk: Desk, handles: set[str]) -> None:
-    if unlisted := handles.difference(*(dataset.handles for dataset in datasets.listed(desk))):
-        desk.drop(*unlisted)
 
 
 def _merged(reading: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,11 @@
   }
 
   function viewNamed(name) {
-    if (!loaded.has(name)) loaded.set(name, lazy(() => import(new URL(`views/${name}.js`, root))));
+    if (!loaded.has(name))
+      loaded.set(
+        name,
+        lazy(() => import(new URL(`views/${name}.js`, root))),
+      );
     return loaded.get(name);
   }
 
@@ -59,7 +63,9 @@
     static getDerivedStateFromError = () => ({ failed: true });
     render() {
       const text = "This view could not be shown. Reload the page.";
-      return this.state.failed ? h("div", { className: "cp-notice cp-error", role: "alert" }, text) : this.props.children;
+      return this.state.failed
+        ? h("div", { className: "cp-notice cp-error", role: "alert" }, text)
+        : this.props.children;
     }
   }
 

@@ -11,8 +11,11 @@ from typing import Any
 
 from causalprism_dash.workspace.desk import Desk, NotYours
 from causalprism_dash.workspace.jobs import Job
+from causalprism_dash.workspace.store import HANDLE
 
 SETTING = "datasets"
+#: With a data set's id, the setting that lists the tables and results it once had, so that they are deleted with it.
+FORMER = "former "
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,9 @@ def update(desk: Desk, dataset_id: str, **changes: Any) -> Dataset:
 
     for handle in filter(None, changes.get("results", {}).values()):
         desk.require(handle)
+    before = find(desk, dataset_id)
+    if former := before.handles - edited(before).handles:
+        desk.change(FORMER + dataset_id, lambda held: sorted({*held, *former}), [])
     change_all(desk, lambda all_: [edited(one) if one.id == dataset_id else one for one in all_])
     return find(desk, dataset_id)
 
@@ -97,6 +103,7 @@ def add_result(desk: Desk, dataset_id: str, name: str, handle: str, page: str, t
 
 
 def remove_result(desk: Desk, dataset_id: str, handle: str) -> None:
+    desk.require(handle)
     in_use = [name for name, held in find(desk, dataset_id).results.items() if held == handle]
     update(desk, dataset_id, results=dict.fromkeys(in_use), analyses={handle: None})
     release(desk, {handle})
@@ -104,21 +111,34 @@ def remove_result(desk: Desk, dataset_id: str, handle: str) -> None:
 
 def remove(desk: Desk, dataset_id: str) -> None:
     """Delete a data set with its results, apart from what another of the user's data sets shares."""
-    dataset = find(desk, dataset_id)
+    handles = {*find(desk, dataset_id).handles, *desk.recall(FORMER + dataset_id, [])}
     change_all(desk, lambda all_: [other for other in all_ if other.id != dataset_id])
     _forget(desk, {dataset_id})
-    release(desk, dataset.handles)
+    release(desk, handles)
 
 
 def release(desk: Desk, handles: set[str]) -> None:
     """Delete those results that no data set lists, with whatever else was made from them."""
     wanted = set().union(*(dataset.handles for dataset in listed(desk)))
-    unwanted = (handles & desk.handles()) - wanted
+    unwanted = handles - wanted
     unwanted |= {handle for handle in desk.handles() - wanted if desk.store.with_parts([handle]) & unwanted}
     _forget(desk, unwanted)
     # Visitors who do not sign in share one owner, so another of them may hold the same handles.
     if not desk.browser:
         desk.drop(*unwanted)
+
+
+def drop_unlisted(desk: Desk, handles: set[str]) -> None:
+    """Give up those handles that no data set lists. What was made from them stays."""
+    if unlisted := handles.difference(*(dataset.handles for dataset in listed(desk))):
+        desk.drop(*unlisted)
+
+
+def loose(desk: Desk) -> set[str]:
+    """The results that no data set, link, saved form or job leads to."""
+    settings = [value for key, value in desk.settings().items() if not key.startswith(FORMER)]
+    mentioned = HANDLE.findall(str([*settings, *map(_about, Job.all(desk))]))
+    return desk.handles() - desk.store.with_parts(mentioned)
 
 
 def change_all(desk: Desk, edit: Callable[[list[Dataset]], list[Dataset]]) -> list[Dataset]:
@@ -129,7 +149,13 @@ def change_all(desk: Desk, edit: Callable[[list[Dataset]], list[Dataset]]) -> li
 def _forget(desk: Desk, mentions: set[str]) -> None:
     desk.forget(*mentions)
     for job in Job.all(desk):
-        with suppress(NotYours):
-            about = str([job.request(), job.status()])
-            if any(mention in about for mention in mentions):
-                job.dismiss()
+        about = _about(job)
+        if any(mention in about for mention in mentions):
+            job.dismiss()
+
+
+def _about(job: Job) -> str:
+    """A job's arguments and result as text, or nothing if it was dismissed meanwhile."""
+    with suppress(NotYours):
+        return str([job.request(), job.status()])
+    return ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -104,6 +105,12 @@ class Desk:
         """Give up handles. What nobody else holds is removed from the disk."""
         for handle in filter(self.owns, handles):
             (self._grants / handle).unlink(missing_ok=True)
+        self.store.sweep()
+
+    def clear(self) -> None:
+        """Delete all that this owner has."""
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
         self.store.sweep()
 
     def recall(self, key: str, default: Any = None) -> Any:

@@ -189,7 +189,7 @@ class _Line:
 
     def report(self, share: float, message: str) -> None:
         moment, said = self.reported
-        if self.is_open and (said == "Starting" or time.monotonic() - moment >= SECONDS_BETWEEN_REPORTS):
+        if self.is_open and (message != said or time.monotonic() - moment >= SECONDS_BETWEEN_REPORTS):
             self.reported = time.monotonic(), message
             self.job._write(state="running", share=share, message=message)
 

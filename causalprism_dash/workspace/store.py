@@ -48,8 +48,8 @@ class Facts(NamedTuple):
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.derived = Cache(most_values=512, most_bytes=512 * 2**20)
-        self._results = Cache(most_values=64, most_bytes=2 * 2**30)
+        self.derived = Cache(most_values=5000, most_bytes=256 * 2**20)
+        self._results = Cache(most_values=1000, most_bytes=2 * 2**30)
         self._facts = lru_cache(maxsize=20_000)(self._read_facts)
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         found = files.read_json(path / "format.json")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 import tempfile
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, Any
@@ -20,10 +21,7 @@ def export(desk: Desk, handles: set[str], listed: list[Dataset]) -> IO[bytes]:
     """A temporary file that holds these results and data sets, with the edits saved on them. Links stay behind."""
     for handle in handles:
         desk.require(handle)
-    mentions = [*handles, *(dataset.id for dataset in listed)]
-    edits = {
-        key: value for key, value in desk.settings().items() if _is_edit(key) and any(one in key for one in mentions)
-    }
+    edits = _edits(desk.settings(), handles, listed)
     with room_on_disk():
         file = tempfile.TemporaryFile(dir=desk.path)  # noqa: SIM115  The response closes it.
         write_archive(file, desk.store, handles, datasets=list(map(asdict, listed)), settings=edits)
@@ -39,7 +37,7 @@ def bring_in(desk: Desk, path: Path) -> tuple[list[Dataset], list[str]]:
         index.update(read_archive(path, desk.store, draft, desk.quotas.table_limits))
         with refusing_damage():
             index["datasets"] = [_checked(Dataset(**one), index["results"]) for one in index.get("datasets", [])]
-            index["settings"] = {key: value for key, value in index.get("settings", {}).items() if _is_edit(key)}
+            index["settings"] = _edits(index.get("settings", {}), index["results"], index["datasets"])
         return index["results"]
 
     results = desk.admit(put)
@@ -49,8 +47,10 @@ def bring_in(desk: Desk, path: Path) -> tuple[list[Dataset], list[str]]:
     return [_merge(desk, dataset) for dataset in reversed(index["datasets"])][::-1], results
 
 
-def _is_edit(key: str) -> bool:
-    return key != datasets.SETTING and not key.startswith(LINK_KEY)
+def _edits(settings: dict[str, Any], handles: Iterable[str], listed: list[Dataset]) -> dict[str, Any]:
+    mentions = [*handles, *(dataset.id for dataset in listed)]
+    about_them = (key for key in settings if any(mention in key for mention in mentions))
+    return {key: settings[key] for key in about_them if not key.startswith((LINK_KEY, datasets.FORMER))}
 
 
 def _checked(dataset: Dataset, results: list[str]) -> Dataset:

@@ -15,6 +15,7 @@ from causalprism_dash.app.hosting.accounts import Accounts
 from causalprism_dash.app.hosting.logs import JsonLines
 from causalprism_dash.app.hosting.settings import Settings
 from causalprism_dash.callbacks import wiring
+from causalprism_dash.workspace import links
 
 PASSWORD = "correct horse"
 ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
@@ -94,6 +95,15 @@ def test_a_session_works_on_every_worker_until_it_is_ended(accounts, make_site):
         assert whoami(other) == "ada"
         end()
         assert whoami(other) == 401
+
+
+def test_removing_an_account_ends_its_links_and_may_delete_its_work(accounts, workspace):
+    desk = workspace.desk_of("ada")
+    token = links.create(desk, desk.keep(cp.CausalGraph()), "Graph")["token"]
+    assert run("users", "remove", "Ada", "--delete-work", "--workspace", workspace.path).exit_code == 0
+    assert (accounts.names(), list(workspace.path.glob("objects/*"))) == ([], [])
+    with pytest.raises(cp.CausalPrismError, match="revoked"):
+        links.follow(workspace.path, token)
 
 
 def test_attempts_to_sign_in_are_limited(accounts, make_site, monkeypatch):

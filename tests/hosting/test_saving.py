@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 import causalprism_dash as cp
 from benchmarks.team import Refused
+from causalprism_dash.workspace import datasets
 
 VERSION_1 = Path(__file__).with_name("version-1.cprism")
 OWN_RULE = "age > 50"
@@ -112,8 +113,22 @@ def test_a_link_gives_rows_only_by_choice_and_only_until_revoked(ada, small_tabl
     assert {requests.get(answer.url).status_code for answer in (page, rows)} == {404}
 
 
+def test_tidying_deletes_only_what_nothing_leads_to(ada, workspace):
+    desk = workspace.desk_of("ada")
+    listed = desk.handles()
+    desk.keep(cp.CausalGraph())
+    unseen = ada.run("role_picker.run", **ada.mining(datasets.current(desk).table, seed=1))
+    ada.call("workspace.tidy")
+    assert desk.handles() == {*listed, unseen}
+
+
 def test_deleting_a_data_set_leaves_nothing_of_it(ada, workspace):
     link = ada.run("workspace.publish", **ada.item, with_rows=True)
+    desk, dataset = workspace.desk_of("ada"), ada.item["dataset"]
+    for cause in ("age", "income"):
+        datasets.update(desk, dataset, results={"graph": desk.keep(cp.CausalGraph([(cause, "spend")]))})
+    ada.run("data.read_again", dataset=dataset, kinds={"children": "category"}, missing={})
+    assert requests.get(f"{ada.address}/{link['path']}").status_code == 200
     ada.call("workspace.delete", dataset=ada.item["dataset"])
     assert requests.get(f"{ada.address}/{link['path']}").status_code == 404
     assert list(workspace.path.glob("objects/*")) == []

@@ -37,7 +37,7 @@ def serve(file: Path | None, host: str, port: int, workers: int | None, open_bro
     listener = _listen(host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{settings.url_prefix}"
     if file is not None:
-        loading.open_path(workspace.desk(), file)
+        address += loading.open_path(workspace.desk(), file).removeprefix("data")
     typer.echo(f"CausalPrism is at {address}\nWork is saved in {workspace.path}. Press Ctrl-C to stop.")
     if open_browser:
         typer.launch(address)

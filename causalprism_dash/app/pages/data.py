@@ -59,7 +59,7 @@ def read_again(desk: Desk, work: Work, dataset: str, kinds: dict[str, str], miss
     if table != before.table:
         results = {name: None for name, handle in before.results.items() if handle in before.analyses}
         datasets.update(desk, dataset, table=table, reading=reading, results=results)
-        datasets.release(desk, {str(before.table)})
+        datasets.drop_unlisted(desk, {str(before.table)})
     else:
         datasets.update(desk, dataset, reading=reading)
 

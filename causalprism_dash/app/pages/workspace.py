@@ -17,7 +17,6 @@ from causalprism_dash.workspace.desk import Desk, NotYours
 from causalprism_dash.workspace.jobs import UNFINISHED, Job
 from causalprism_dash.workspace.kinds.shared_report import SharedReport
 from causalprism_dash.workspace.quotas import MEGABYTE
-from causalprism_dash.workspace.store import HANDLE
 
 LONGEST_NAME = 200
 
@@ -30,7 +29,7 @@ def contents(desk: Desk) -> dict[str, Any]:
         "datasets": [_describe(desk, dataset) for dataset in listed],
         "links": links.listed(desk),
         "jobs": [status for status in statuses if status["state"] in UNFINISHED],
-        "loose_bytes": desk.store.size(desk.handles()) - desk.store.size(desk.handles() - _loose(desk)),
+        "loose_bytes": desk.store.size(desk.handles()) - desk.store.size(desk.handles() - datasets.loose(desk)),
         "used_bytes": desk.used_bytes(),
         "most_bytes": desk.quotas.storage_mb * MEGABYTE,
     }
@@ -65,7 +64,7 @@ def delete(desk: Desk, dataset: str, result: str | None = None) -> None:
 
 @action
 def tidy(desk: Desk) -> None:
-    datasets.release(desk, _loose(desk))
+    datasets.release(desk, datasets.loose(desk))
 
 
 @action
@@ -128,12 +127,6 @@ def _entry(desk: Desk, dataset: str | None, result: str) -> dict[str, Any]:
 
 def _own_rules(desk: Desk, handle: str) -> int:
     return len(subgroup_list.history(desk, handle)["now"]["added"])
-
-
-def _loose(desk: Desk) -> set[str]:
-    """The results that no data set, link, saved form or finished job leads to."""
-    mentioned = HANDLE.findall(str([*desk.settings().values(), *(ended.status() for ended in Job.all(desk))]))
-    return desk.handles() - desk.store.with_parts(mentioned)
 
 
 PAGE = Page("Workspace", "What have you saved?", 90, lambda *_: View("library"), needs="nothing", asks=False)

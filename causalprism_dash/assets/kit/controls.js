@@ -42,7 +42,9 @@ export function Select({ value, options, onChange, placeholder, label, ...rest }
     "select.cp-input",
     { value: chosen ? String(value) : "", onChange: choose, ...useNaming(label), ...rest },
     (placeholder || !chosen) && h("option", { value: "", disabled: !placeholder }, placeholder),
-    all.map((option, key) => h("option", { key, value: String(option.value), disabled: option.disabled }, option.label)),
+    all.map((option, key) =>
+      h("option", { key, value: String(option.value), disabled: option.disabled }, option.label),
+    ),
   );
 }
 
@@ -54,7 +56,14 @@ export function TextInput({ value, onChange, label, multiline, ...rest }) {
 /** Gives null while it is empty. */
 export function NumberInput({ value, onChange, label, step = "any", ...rest }) {
   const change = ({ target }) => onChange(Number.isFinite(target.valueAsNumber) ? target.valueAsNumber : null);
-  return h("input.cp-input", { type: "number", step, value: value ?? "", onChange: change, ...useNaming(label), ...rest });
+  return h("input.cp-input", {
+    type: "number",
+    step,
+    value: value ?? "",
+    onChange: change,
+    ...useNaming(label),
+    ...rest,
+  });
 }
 
 export function Checkbox({ value, onChange, label, ...rest }) {
@@ -75,7 +84,9 @@ export function Segmented({ value, options, onChange, label }) {
 /** Any number of options. `value` is a list. A long list gets a search box. */
 export function Chips({ value, options, onChange, label }) {
   const [search, setSearch] = useState("");
-  const shown = asOptions(options).filter((option) => String(option.label).toLowerCase().includes(search.toLowerCase()));
+  const shown = asOptions(options).filter((option) =>
+    String(option.label).toLowerCase().includes(search.toLowerCase()),
+  );
   const chip = (option) => {
     const checked = value.includes(option.value);
     const toggle = () => onChange(checked ? value.filter((other) => other !== option.value) : [...value, option.value]);
@@ -113,5 +124,9 @@ export function FileDrop({ label = "Choose a file", hint, accept, onUploaded }) 
   const dragging = { onDragEnter: () => setOver(true), onDragLeave: () => setOver(false) };
   const input = h("input", { type: "file", accept, onChange, "aria-label": label, ...dragging });
   const text = [h(Icon, { name: "upload" }), h("strong", label), hint && h("span.cp-hint", hint)];
-  return h("div.cp-stack", h("div.cp-drop", { className: over && "cp-over" }, input, ...text), h(Notice, null, sending.error));
+  return h(
+    "div.cp-stack",
+    h("div.cp-drop", { className: over && "cp-over" }, input, ...text),
+    h(Notice, null, sending.error),
+  );
 }

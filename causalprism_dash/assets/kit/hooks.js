@@ -1,6 +1,7 @@
 // State: from the server, shared with linked views, and saved.
 import { useCallback, useContext, useEffect, useLayoutEffect, useRef, useState } from "./react.js";
 import { call } from "./server.js";
+import { storage } from "./storage.js";
 
 const { Link, storeId, propsOf } = window.causalprism_dash;
 const next = (change, value) => (typeof change === "function" ? change(value) : change);
@@ -86,7 +87,10 @@ function save(key, value) {
       await call("kit.remember", { key, value: newest });
     }
   };
-  saving.set(key, drain().finally(() => saving.delete(key)));
+  saving.set(
+    key,
+    drain().finally(() => saving.delete(key)),
+  );
   return saving.get(key);
 }
 
@@ -99,7 +103,10 @@ export function useSaved(key, initial) {
     let wanted = true;
     Promise.allSettled([saving.get(key)])
       .then(() => call("kit.recall", { key }))
-      .then((value) => wanted && settle({ value }), (error) => wanted && settle({ error: error.message }));
+      .then(
+        (value) => wanted && settle({ value }),
+        (error) => wanted && settle({ error: error.message }),
+      );
     return () => {
       wanted = false;
     };
@@ -118,10 +125,10 @@ export function useSaved(key, initial) {
 /** Like useState, kept in this browser alone, so that a change makes no request. */
 export function useLocal(key, initial) {
   const name = `causalprism ${key}`;
-  const [value, setValue] = useState(() => JSON.parse(localStorage.getItem(name)) ?? initial);
+  const [value, setValue] = useState(() => JSON.parse(storage[name] ?? "null") ?? initial);
   const first = useRef(value);
   useEffect(() => {
-    if (value !== first.current) localStorage.setItem(name, JSON.stringify(value ?? null));
+    if (value !== first.current) storage[name] = JSON.stringify(value ?? null);
     first.current = value;
   }, [value]);
   return [value, setValue];

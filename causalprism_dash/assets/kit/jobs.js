@@ -8,7 +8,11 @@ import { call } from "./server.js";
 const FIRST_POLL_MS = 60;
 const SLOWEST_POLL_MS = 500;
 const STARTING = { state: "queued", share: 0, message: "Starting" };
+const SETTLING_MS = 50;
 const isUnfinished = (status) => status?.state === "queued" || status?.state === "running";
+
+/** The page's saves of new results. A job is forgotten only after them, so that no reload finds it in neither place. */
+export const filing = { queue: Promise.resolve() };
 
 /**
  * The job "module.function": { start(args), cancel, retry, running, status }. onDone gets its result.
@@ -23,7 +27,10 @@ export function useJob(name, slot, onDone) {
   useEffect(() => {
     let wanted = true;
     setStatus(null);
-    call("kit.job_in_slot", place).then((found) => wanted && setStatus((held) => held ?? found), () => {});
+    call("kit.job_in_slot", place).then(
+      (found) => wanted && setStatus((held) => held ?? found),
+      () => {},
+    );
     return () => {
       wanted = false;
     };
@@ -33,6 +40,8 @@ export function useJob(name, slot, onDone) {
     if (status?.state === "done") {
       Promise.resolve()
         .then(() => done.current?.(status.result))
+        .then(() => new Promise((resolve) => setTimeout(resolve, SETTLING_MS)))
+        .then(() => filing.queue)
         .then(() => call("kit.dismiss_job", { job: status.id }))
         .then(() => setStatus((held) => (held === status ? null : held)), fail);
     }
@@ -40,7 +49,8 @@ export function useJob(name, slot, onDone) {
     const wait = Math.min((status.wait ?? FIRST_POLL_MS) * 1.3, SLOWEST_POLL_MS);
     const update = (found) => setStatus((held) => (held === status ? { ...found, wait } : held));
     // A server that is restarting will say what became of the job once it is back.
-    const missed = (error) => (error.unreachable ? update({ ...status, message: "Waiting for the server" }) : fail(error));
+    const missed = (error) =>
+      error.unreachable ? update({ ...status, message: "Waiting for the server" }) : fail(error);
     const timer = setTimeout(() => call("kit.job_status", { job: status.id }).then(update, missed), wait);
     return () => clearTimeout(timer);
   }, [status]);

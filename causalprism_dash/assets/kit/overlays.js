@@ -35,7 +35,7 @@ export function Menu({ label, icon, iconOnly, items, ...rest }) {
     menu.current.addEventListener("toggle", (event) => setOpen(event.newState === "open"));
   }, []);
   useEffect(() => {
-    if (open) placeBy(button(), menu.current), enabled()[0]?.focus();
+    if (open) (placeBy(button(), menu.current), enabled()[0]?.focus());
   }, [open]);
   const onKeyDown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -54,6 +54,10 @@ export function Menu({ label, icon, iconOnly, items, ...rest }) {
     "span.cp-menu",
     { ref: anchor, onClick: (event) => event.stopPropagation() },
     iconOnly ? h(Button, { ...opener, label }) : h(Button, opener, label, h(Icon, { name: "down" })),
-    h("div", { ref: menu, popover: "auto", role: "menu", "aria-label": label, onKeyDown }, open && items.filter(Boolean).map(item)),
+    h(
+      "div",
+      { ref: menu, popover: "auto", role: "menu", "aria-label": label, onKeyDown },
+      open && items.filter(Boolean).map(item),
+    ),
   );
 }

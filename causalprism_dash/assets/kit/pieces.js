@@ -18,13 +18,16 @@ export function Help({ term, text }) {
   const [id, button, tip] = [useId(), useRef(), useRef()];
   useEffect(() => {
     if (text) return setWords(text);
-    (glossary ??= call("kit.terms")).then((terms) => {
-      if (!terms[term]) console.error(`The glossary has no term "${term}".`);
-      setWords(terms[term]);
-    }, () => (glossary = undefined));
+    (glossary ??= call("kit.terms")).then(
+      (terms) => {
+        if (!terms[term]) console.error(`The glossary has no term "${term}".`);
+        setWords(terms[term]);
+      },
+      () => (glossary = undefined),
+    );
   }, [term, text]);
   useEffect(() => {
-    if (open) tip.current.showPopover(), placeBy(button.current, tip.current);
+    if (open) (tip.current.showPopover(), placeBy(button.current, tip.current));
   }, [open, words]);
   const [show, hide] = [() => setOpen(true), () => setOpen(false)];
   const onClick = (event) => (event.preventDefault(), event.stopPropagation(), show());
@@ -95,7 +98,12 @@ export function Await({ result, text, children }) {
 export function Table({ columns, rows, label, onPick, isPicked, maxHeight }) {
   const align = (column) => (column.numeric ? "cp-number" : undefined);
   const head = columns.map((column, key) =>
-    h("th", { key, scope: "col", className: align(column) }, column.label, column.term && h(Help, { term: column.term })),
+    h(
+      "th",
+      { key, scope: "col", className: align(column) },
+      column.label,
+      column.term && h(Help, { term: column.term }),
+    ),
   );
   const picking = (row) => ({
     tabIndex: 0,

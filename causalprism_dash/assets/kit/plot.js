@@ -4,7 +4,13 @@ import { h, useEffect, useRef, useState } from "./react.js";
 import { call } from "./server.js";
 
 const CONFIG = { displayModeBar: false, showTips: false };
-const EVENTS = { onClick: "click", onHover: "hover", onUnhover: "unhover", onSelected: "selected", onDeselect: "deselect" };
+const EVENTS = {
+  onClick: "click",
+  onHover: "hover",
+  onUnhover: "unhover",
+  onSelected: "selected",
+  onDeselect: "deselect",
+};
 let plotly;
 let pixel;
 let template;

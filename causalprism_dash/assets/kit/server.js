@@ -1,4 +1,6 @@
 // Requests to the server. Each rejects with an Error whose message can be shown to the user.
+import { storage } from "./storage.js";
+
 const ROOT = new URL("../../../", import.meta.url);
 const UNREACHABLE = "The server did not answer. Check that it is running, and try again.";
 const SIGNED_OUT = "You are signed out. Reload the page to sign in.";
@@ -8,7 +10,7 @@ export const appPath = (path = "") => new URL(`../${path}`, ROOT).pathname;
 
 function browserId() {
   const random = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-  return (localStorage["causalprism browser"] ??= random());
+  return (storage["causalprism browser"] ??= random());
 }
 
 const headers = () => ({ "X-CausalPrism-Browser": browserId(), "X-CausalPrism-Page": location.pathname });

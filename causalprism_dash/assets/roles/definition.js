@@ -22,14 +22,28 @@ function waysFor(role, { kind, distinct }) {
 
 function Threshold({ role, column, value, change }) {
   const isDate = column.kind === "date";
-  const input = { label: `Threshold for the ${role}`, value: value.threshold, onChange: (threshold) => change({ threshold }) };
+  const input = {
+    label: `Threshold for the ${role}`,
+    value: value.threshold,
+    onChange: (threshold) => change({ threshold }),
+  };
   const [low, middle, high] = [column.low, column.middle, column.high].map((end) => (isDate ? end : format.short(end)));
   return h(
     Field,
-    { label: role === "treatment" ? "Treated when it is" : "A yes when it is", hint: `From ${low} to ${high}, with a median of ${middle}` },
-    h("div.cp-threshold",
-      h(Select, { label: `Side of the ${role}'s threshold`, value: value.sign, options: SIGNS, onChange: (sign) => change({ sign }) }),
-      isDate ? h(TextInput, { ...input, type: "date" }) : h(NumberInput, input)),
+    {
+      label: role === "treatment" ? "Treated when it is" : "A yes when it is",
+      hint: `From ${low} to ${high}, with a median of ${middle}`,
+    },
+    h(
+      "div.cp-threshold",
+      h(Select, {
+        label: `Side of the ${role}'s threshold`,
+        value: value.sign,
+        options: SIGNS,
+        onChange: (sign) => change({ sign }),
+      }),
+      isDate ? h(TextInput, { ...input, type: "date" }) : h(NumberInput, input),
+    ),
   );
 }
 
@@ -42,15 +56,27 @@ function Levels({ table, role, value, change }) {
     title: format.count(level.rows, "row"),
   }));
   const others = options.filter((option) => !treated.includes(option.value));
-  const setTreated = (chosen) => change({ treated: chosen, control: control.filter((level) => !chosen.includes(level)) });
+  const setTreated = (chosen) =>
+    change({ treated: chosen, control: control.filter((level) => !chosen.includes(level)) });
   return h(
     Fragment,
     null,
-    h(Field, { label: role === "treatment" ? "Treated values" : "Values that count as a yes" },
-      h(Chips, { value: treated, options, onChange: setTreated })),
-    role === "treatment" && treated.length > 0 && (others.length > 1 || control.length > 0) &&
-      h(Field, { label: "Compared with", hint: control.length ? "Other rows are left out" : "All other values, unless you choose" },
-        h(Chips, { value: control, options: others, onChange: (chosen) => change({ control: chosen }) })),
+    h(
+      Field,
+      { label: role === "treatment" ? "Treated values" : "Values that count as a yes" },
+      h(Chips, { value: treated, options, onChange: setTreated }),
+    ),
+    role === "treatment" &&
+      treated.length > 0 &&
+      (others.length > 1 || control.length > 0) &&
+      h(
+        Field,
+        {
+          label: "Compared with",
+          hint: control.length ? "Other rows are left out" : "All other values, unless you choose",
+        },
+        h(Chips, { value: control, options: others, onChange: (chosen) => change({ control: chosen }) }),
+      ),
   );
 }
 
@@ -61,7 +87,12 @@ export function Definition({ table, role, columns, value, onChange }) {
   const choose = (name) => {
     const chosen = columns.find((one) => one.name === name);
     if (name === BY_RULE) onChange({ how: "rule", text: "" });
-    else onChange({ column: name, how: chosen ? waysFor(role, chosen)[0] : "value", ...(chosen && firstThreshold(chosen)) });
+    else
+      onChange({
+        column: name,
+        how: chosen ? waysFor(role, chosen)[0] : "value",
+        ...(chosen && firstThreshold(chosen)),
+      });
   };
   const names = columns.map(({ name }) => name);
   const ways = column ? [...new Set([...waysFor(role, column), value.how])] : [];
@@ -70,19 +101,30 @@ export function Definition({ table, role, columns, value, onChange }) {
   return h(
     Fragment,
     null,
-    h(Field, { label: role === "treatment" ? "Treatment" : "Outcome", term: role },
+    h(
+      Field,
+      { label: role === "treatment" ? "Treatment" : "Outcome", term: role },
       h(Select, {
         value: value.how === "rule" ? BY_RULE : value.column,
         options: [...names, { value: BY_RULE, label: "Define it by a rule…" }],
         placeholder: "Choose a column",
         onChange: choose,
-      })),
+      }),
+    ),
     ways.length > 1 &&
-      h(Segmented, { label: `How to read the ${role}`, value: value.how, onChange: setWay, options: ways.map((way) => ({ value: way, label: labels[way] })) }),
+      h(Segmented, {
+        label: `How to read the ${role}`,
+        value: value.how,
+        onChange: setWay,
+        options: ways.map((way) => ({ value: way, label: labels[way] })),
+      }),
     value.how === "threshold" && column && h(Threshold, { role, column, value, change }),
     value.how === "levels" && h(Levels, { table, role, value, change }),
     value.how === "rule" &&
-      h(Field, { label: `Rule for the ${role}`, hint: 'As in: calls > 2 and channel in {"phone", "mail"}' },
-        h(TextInput, { value: value.text, onChange: (text) => change({ text }) })),
+      h(
+        Field,
+        { label: `Rule for the ${role}`, hint: 'As in: calls > 2 and channel in {"phone", "mail"}' },
+        h(TextInput, { value: value.text, onChange: (text) => change({ text }) }),
+      ),
   );
 }

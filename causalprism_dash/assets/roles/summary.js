@@ -10,22 +10,39 @@ function Line({ described, onChange }) {
   const interval = ` (95% interval ${low.replace(" pts", "")} to ${high.replace(" pts", "")})`;
   const treatment = roles.treated == null ? roles.treatment : `${roles.treatment} (${arms.join(" against ")})`;
   const facts = [format.count(rows, "row"), format.count(covariates, "covariate"), `${roles.better} is better`];
-  const list = h("ul.cp-stack.cp-role-notes", notes.map((note, key) => h("li", { key }, note)));
+  const list = h(
+    "ul.cp-stack.cp-role-notes",
+    notes.map((note, key) => h("li", { key }, note)),
+  );
   return h(
     "div.cp-role-line",
-    h("span", "Effect of ", h("strong", treatment), " on ", h("strong", roles.outcome), ` ${FOR_WHOM[overall.target] ?? "overall"}: `,
-      h("strong.cp-role-effect", value), h("span.cp-muted", interval), h(Help, { term: "interval" })),
-    h("span.cp-actions",
+    h(
+      "span",
+      "Effect of ",
+      h("strong", treatment),
+      " on ",
+      h("strong", roles.outcome),
+      ` ${FOR_WHOM[overall.target] ?? "overall"}: `,
+      h("strong.cp-role-effect", value),
+      h("span.cp-muted", interval),
+      h(Help, { term: "interval" }),
+    ),
+    h(
+      "span.cp-actions",
       h("span.cp-hint", facts.join(" · ")),
       h(Button, { small: true, icon: "info", onClick: () => setReading(true) }, format.count(notes.length, "note")),
-      h(Button, { small: true, icon: "settings", onClick: onChange }, "Change roles")),
+      h(Button, { small: true, icon: "settings", onClick: onChange }, "Change roles"),
+    ),
     reading && h(Dialog, { title: "Notes on this analysis", onClose: () => setReading(false) }, list),
   );
 }
 
 export function RoleSummary({ result, onChange }) {
   const described = useCall("role_picker.describe", { result });
-  return h("section.cp-card.cp-role-summary", { "aria-label": "The analysis" },
+  return h(
+    "section.cp-card.cp-role-summary",
+    { "aria-label": "The analysis" },
     h(Await, { result: described }, (value) => h(Line, { described: value, onChange })),
-    described.error && h(Button, { small: true, onClick: onChange }, "Change roles"));
+    described.error && h(Button, { small: true, onClick: onChange }, "Change roles"),
+  );
 }

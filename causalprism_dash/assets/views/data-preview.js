@@ -1,6 +1,19 @@
 // The first rows of the data set in use, how each column was read, and the questions to ask of it.
 import { refresh } from "../app/route.js";
-import { Await, Button, Card, Dialog, Empty, Field, format, Fragment, h, Icon, JobProgress, Notes } from "../kit/index.js";
+import {
+  Await,
+  Button,
+  Card,
+  Dialog,
+  Empty,
+  Field,
+  format,
+  Fragment,
+  h,
+  Icon,
+  JobProgress,
+  Notes,
+} from "../kit/index.js";
 import { Select, TextInput, useCall, useJob, useState } from "../kit/index.js";
 
 const KINDS = ["number", "yes/no", "category", "date", "text"];
@@ -8,20 +21,35 @@ const KINDS = ["number", "yes/no", "category", "date", "text"];
 function ColumnDialog({ column, reading, onApply, onClose }) {
   const [kind, setKind] = useState(reading.kinds?.[column.name] ?? null);
   const [codes, setCodes] = useState((reading.missing?.[column.name] ?? []).join(", "));
-  const replaced = (all, value) => Object.fromEntries(Object.entries({ ...all, [column.name]: value }).filter(([, kept]) => kept));
+  const replaced = (all, value) =>
+    Object.fromEntries(Object.entries({ ...all, [column.name]: value }).filter(([, kept]) => kept));
   const apply = () => {
-    const values = codes.split(",").map((code) => code.trim()).filter(Boolean);
+    const values = codes
+      .split(",")
+      .map((code) => code.trim())
+      .filter(Boolean);
     onApply({ kinds: replaced(reading.kinds, kind), missing: replaced(reading.missing, values.length > 0 && values) });
     onClose();
   };
-  const footer = h(Fragment, null, h(Button, { onClick: onClose }, "Cancel"), h(Button, { primary: true, onClick: apply }, "Read again"));
+  const footer = h(
+    Fragment,
+    null,
+    h(Button, { onClick: onClose }, "Cancel"),
+    h(Button, { primary: true, onClick: apply }, "Read again"),
+  );
   return h(
     Dialog,
     { title: `How to read ${column.name}`, onClose, footer, width: 420 },
-    h(Field, { label: "Kind", term: "column kind" },
-      h(Select, { value: kind, options: KINDS, onChange: setKind, placeholder: "Decide from the values" })),
-    h(Field, { label: "Values that mean missing", hint: "Separate several with commas, as in -1, 999" },
-      h(TextInput, { value: codes, onChange: setCodes })),
+    h(
+      Field,
+      { label: "Kind", term: "column kind" },
+      h(Select, { value: kind, options: KINDS, onChange: setKind, placeholder: "Decide from the values" }),
+    ),
+    h(
+      Field,
+      { label: "Values that mean missing", hint: "Separate several with commas, as in -1, 999" },
+      h(TextInput, { value: codes, onChange: setCodes }),
+    ),
   );
 }
 
@@ -43,7 +71,11 @@ function Heading({ column, onEdit }) {
 function Rows({ preview: { columns, cells }, onEdit }) {
   const heading = (column, key) => h(Heading, { key, column, onEdit: onEdit && (() => onEdit(column)) });
   const cell = (text, key) =>
-    h("td", { key, className: columns[key].kind === "number" ? "cp-number" : undefined }, text ?? h("span.cp-muted", "–"));
+    h(
+      "td",
+      { key, className: columns[key].kind === "number" ? "cp-number" : undefined },
+      text ?? h("span.cp-muted", "–"),
+    );
   const body = cells.map((row, key) => h("tr", { key }, row.map(cell)));
   const table = h("table.cp-table.cp-first-rows", h("thead", h("tr", columns.map(heading))), h("tbody", body));
   return h("div.cp-scroll", { tabIndex: 0, role: "group", "aria-label": "The first rows" }, table);
@@ -54,7 +86,12 @@ function ColumnPager({ start, setStart, preview: { width, step } }) {
   const turn = (icon, label, to) =>
     h(Button, { small: true, icon, label, disabled: to < 0 || to >= width, onClick: () => setStart(to) });
   const place = h("span.cp-hint", `Columns ${start + 1} to ${Math.min(width, start + step)}`);
-  return h("div.cp-row", turn("left", "Earlier columns", start - step), place, turn("right", "Later columns", start + step));
+  return h(
+    "div.cp-row",
+    turn("left", "Earlier columns", start - step),
+    place,
+    turn("right", "Later columns", start + step),
+  );
 }
 
 export default function DataPreview({ dataset, questions }) {
@@ -75,10 +112,14 @@ export default function DataPreview({ dataset, questions }) {
       actions: questions.map(ask),
       flush: true,
     },
-    h("div.cp-reading-notes",
-      h(JobProgress, { job: reading }), h(Notes, { notes, title: "Notes on reading" }),
-      preview.value && h(ColumnPager, { start, setStart, preview: preview.value })),
-    !dataset.table && h(Empty, { title: "This is an event log", text: "Turn it into one row for each case on the policy page." }),
+    h(
+      "div.cp-reading-notes",
+      h(JobProgress, { job: reading }),
+      h(Notes, { notes, title: "Notes on reading" }),
+      preview.value && h(ColumnPager, { start, setStart, preview: preview.value }),
+    ),
+    !dataset.table &&
+      h(Empty, { title: "This is an event log", text: "Turn it into one row for each case on the policy page." }),
     h(Await, { result: preview }, (value) => h(Rows, { preview: value, onEdit: !reading.running && setEditing })),
     editing && h(ColumnDialog, { column: editing, reading: dataset.reading, onApply, onClose: () => setEditing(null) }),
   );

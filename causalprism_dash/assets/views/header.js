@@ -1,6 +1,20 @@
 // The dashboard's header: its pages, the data set in use, the theme and the user.
 import { navigate, refresh, useRoute } from "../app/route.js";
-import { Button, call, h, Icon, Notice, Select, useAction, useCall, useEffect, useLayoutEffect, useLocal } from "../kit/index.js";
+import {
+  Button,
+  call,
+  download,
+  h,
+  Icon,
+  Menu,
+  Notice,
+  Select,
+  useAction,
+  useCall,
+  useEffect,
+  useLayoutEffect,
+  useLocal,
+} from "../kit/index.js";
 import { appPath } from "../kit/server.js";
 
 const ICON = new URL("../app/icon.svg", import.meta.url);
@@ -34,10 +48,22 @@ function ThemeSwitch() {
   return h(Button, { quiet: true, icon: "moon", label, onClick: () => setDark(!dark) });
 }
 
+function ReportMenu({ writing }) {
+  const items = [
+    { label: "Download the report", onSelect: () => writing.run(false) },
+    { label: "Download it with individual rows", onSelect: () => writing.run(true) },
+  ];
+  return h(Menu, { label: writing.busy ? "Writing…" : "Report", icon: "download", items, disabled: writing.busy });
+}
+
 export default function Header({ tabs }) {
   const { page, visit } = useRoute();
-  const { value: { datasets = [], user, sign_out: signOut } = {}, error } = useCall("dashboard.header", visit && { visit });
+  const { value: { datasets = [], user, sign_out: signOut } = {}, error } = useCall(
+    "dashboard.header",
+    visit && { visit },
+  );
   const switching = useAction((dataset) => call("dashboard.use", { dataset }).then(refresh));
+  const writing = useAction((rows) => download("dashboard.report", { rows }));
   useLinks(tabs);
   useEffect(() => {
     document.title = [tabs.find(({ name }) => name === page)?.label, "CausalPrism"].filter(Boolean).join(" · ");
@@ -52,8 +78,9 @@ export default function Header({ tabs }) {
     h("nav", { "aria-label": "Pages" }, tabs.map(tab)),
     h(
       "div.cp-actions",
-      h(Notice, null, error ?? switching.error),
+      h(Notice, null, error ?? switching.error ?? writing.error),
       datasets.length > 0 && h("span.cp-in-use", h(Icon, { name: "table" }), inUse),
+      datasets.length > 0 && h(ReportMenu, { writing }),
       h(ThemeSwitch),
       user && h("span.cp-muted", user),
       signOut && h("form", { method: "post", action: signOut }, h(Button, { small: true, type: "submit" }, "Sign out")),
