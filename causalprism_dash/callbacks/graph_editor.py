@@ -15,6 +15,7 @@ from causalprism_dash.workspace.desk import Desk
 Graph = dict[str, Any]
 
 RESAMPLES = 20
+MOST_SUGGESTED = 30
 MOST_REJECTED = 50
 
 
@@ -133,7 +134,7 @@ def _offer(desk: Desk, table: str, outcome: str | None) -> dict[str, Any]:
     ]
     first, _, last = case_tiers(frame) or [[], [], []]
     chosen = next((name for name in (outcome, *last, *outcomes[::-1]) if name in outcomes), None)
-    suggested, notes = suggest_columns(frame, [chosen] if chosen else [])
+    suggested, notes = suggest_columns(frame, [chosen] if chosen else [], MOST_SUGGESTED)
     return {
         "columns": [{"name": name, "unusable": reason} for name, reason in unusable.items()],
         "outcomes": outcomes,

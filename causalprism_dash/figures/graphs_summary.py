@@ -14,6 +14,7 @@ from causalprism_dash.figures.summary import Summary
 from causalprism_dash.graphs.export import edge_strengths
 
 if TYPE_CHECKING:
+    from causalprism_dash.graphs.graph import CausalGraph
     from causalprism_dash.graphs.model import CausalModel
 
 MOST_REJECTED = 10
@@ -49,6 +50,14 @@ def summary(model: CausalModel) -> Summary:
     )
 
 
+def graph_summary(graph: CausalGraph) -> Summary:
+    edges = [{"from": cause, "to": effect} for cause, effect in graph.edges]
+    edges += [{"from": one, "to": other, "dashed": True} for one, other in graph.undirected]
+    lead = f"{len(graph.nodes)} variables, {len(graph.edges)} directed edges and {len(graph.undirected)} undirected."
+    figure = theme.standalone(graph_figure(graph.order(), edges))
+    return Summary("The causal graph", lead, figures={"Dashed edges are undirected": figure}, code=_graph_code(graph))
+
+
 def _lead(model: CausalModel) -> str:
     rejected, implied = model.independencies["rejected"].sum(), len(model.independencies)
     check = f"The data reject {rejected} of the {implied} independencies that the graph implies."
@@ -74,7 +83,11 @@ def _with_levels(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _code(model: CausalModel) -> str:
-    state = model.given_graph.state()
-    parts = [f"    {name}={state[name]!r}," for name in ("edges", "undirected", "hidden", "nodes") if state[name]]
     fit = f"model = cp.fit_model(graph, table, outcome={model.outcome!r}, seed={model.seed})"
-    return "\n".join(["graph = cp.CausalGraph(", *parts, ")", fit])
+    return f"{_graph_code(model.given_graph)}\n{fit}"
+
+
+def _graph_code(graph: CausalGraph) -> str:
+    state = graph.state()
+    parts = [f"    {name}={state[name]!r}," for name in ("edges", "undirected", "hidden", "nodes") if state[name]]
+    return "\n".join(["graph = cp.CausalGraph(", *parts, ")"])

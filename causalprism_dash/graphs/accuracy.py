@@ -49,8 +49,8 @@ class Holdout:
         (train, test), column = self.parts, self.data.columns[self.outcome][0]
         known = train.matrix[train.some_rows(MOST_TREE_ROWS, self.seed)]
         learner = HistGradientBoostingRegressor if self.is_number else HistGradientBoostingClassifier
-        leaves = int(np.clip(len(known) // 200, 4, 31))
-        trees = learner(max_iter=60, max_leaf_nodes=leaves, max_bins=63, early_stopping=False, random_state=self.seed)
+        leaves = int(np.clip(len(known) // 200, 8, 31))
+        trees = learner(max_leaf_nodes=leaves, min_samples_leaf=10, early_stopping=False, random_state=self.seed)
         trees.fit(np.delete(known, column, axis=1), known[:, column])
         unseen = np.delete(test.matrix, column, axis=1)
         return trees.predict(unseen) if self.is_number else trees.predict_proba(unseen)[:, 1]

@@ -7,12 +7,11 @@ from collections.abc import Collection
 import pandas as pd
 from pandas.api import types
 
-from causalprism_dash.graphs.variables import SPARE_ROWS, complete_rows, formulas, why_unusable
+from causalprism_dash.graphs.variables import MOST_VARIABLES, SPARE_ROWS, complete_rows, formulas, why_unusable
 
 FEWEST_ROWS_OF_AN_ID = 30
-#: A suggestion keeps at least this share of the rows complete, and at most this many columns.
+#: A suggestion keeps at least this share of the rows complete.
 COMPLETE_SHARE = 0.7
-MOST_SUGGESTED = 30
 
 
 def usable_columns(table: pd.DataFrame) -> tuple[list[str], list[str]]:
@@ -20,10 +19,13 @@ def usable_columns(table: pd.DataFrame) -> tuple[list[str], list[str]]:
     return _sorted_out(table, {name: why_unusable(column) or _numbers_rows(column) for name, column in table.items()})
 
 
-def suggest_columns(table: pd.DataFrame, wanted: Collection[str] = ()) -> tuple[list[str], list[str]]:
+def suggest_columns(
+    table: pd.DataFrame, wanted: Collection[str] = (), most: int = MOST_VARIABLES
+) -> tuple[list[str], list[str]]:
     """Usable columns that also go together: none costs many rows, and none is a formula of others.
 
-    The ``wanted`` columns, and a case table's treatment and outcomes, are the last to go.
+    The ``wanted`` columns, and a case table's treatment and outcomes, are the last to go. Where there are too many,
+    those that are least correlated with these go first.
     """
     usable, notes = usable_columns(table)
     first = {*wanted, *(name for tier in case_tiers(table)[1:] for name in tier)}
@@ -41,10 +43,11 @@ def suggest_columns(table: pd.DataFrame, wanted: Collection[str] = ()) -> tuple[
     rows = table[complete.to_numpy()]
     reasons |= {name: "it never varies in the complete rows" for name in kept if rows[name].nunique() < 2}
     room = (len(rows) - SPARE_ROWS) // 2
-    for place, name in enumerate(kept := [name for name in kept if name not in reasons]):
+    kept = _by_relevance(rows[[name for name in kept if name not in reasons]], first)
+    for place, name in enumerate(kept):
         room -= 1 if types.is_numeric_dtype(rows[name]) else rows[name].nunique() - 1
-        if place >= MOST_SUGGESTED or (room < 0 and place > 1):
-            reasons[name] = "the graph already has as many variables as is useful"
+        if place >= most or (room < 0 and place > 1):
+            reasons[name] = "there are too many columns, and others matter more"
     if len(kept := [name for name in kept if name not in reasons]) > 1:
         for name, group in formulas(complete_rows(rows, kept), kept).items():
             reasons[name] = "it follows exactly from " + ", ".join(f'"{other}"' for other in group if other != name)
@@ -58,6 +61,14 @@ def case_tiers(table: pd.DataFrame) -> list[list[str]]:
     if not outcomes or "treated" not in table.columns:
         return []
     return [[name for name in table.columns if name != "treated" and name not in outcomes], ["treated"], outcomes]
+
+
+def _by_relevance(rows: pd.DataFrame, first: Collection[str]) -> list[str]:
+    numbers = pd.get_dummies(rows.set_axis(list(map(str, range(rows.shape[1]))), axis=1), dtype=float).astype(float)
+    owners = rows.columns[[int(name.partition("_")[0]) for name in numbers.columns]]
+    standard = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
+    shared = (standard.T @ standard.loc[:, owners.isin(first)]).abs().max(axis=1).fillna(0).groupby(owners).max()
+    return sorted(rows.columns, key=lambda name: (name not in first, -float(f"{shared[name]:.8g}"), name))
 
 
 def _sorted_out(table: pd.DataFrame, reasons: dict[str, str | None]) -> tuple[list[str], list[str]]:

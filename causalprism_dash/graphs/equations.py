@@ -52,7 +52,7 @@ class Equation:
         score = self.score(values)
         if self.link == "linear":
             return score
-        risks = np.maximum(probabilities(score) if self.link == "logistic" else shares(score), SMALLEST_RISK)
+        risks = np.maximum(_probabilities(score) if self.link == "logistic" else shares(score), SMALLEST_RISK)
         return risks[..., 1:] / risks.sum(axis=-1, keepdims=True)
 
     def drawn(self, count: int) -> Equation:
@@ -68,6 +68,6 @@ class Equation:
         return {"link": self.link, "base": self.weights[0].tolist(), "parents": parents}
 
 
-def probabilities(log_odds: np.ndarray) -> np.ndarray:
+def _probabilities(log_odds: np.ndarray) -> np.ndarray:
     """The probabilities of all levels, from the log-odds of each later level against the first."""
     return softmax(np.concatenate([np.zeros_like(log_odds[..., :1]), log_odds], axis=-1), axis=-1)

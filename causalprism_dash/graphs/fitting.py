@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
+from typing import Any
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 import pandas as pd
@@ -18,6 +21,8 @@ DRAWS = 1000
 MOST_LOGISTIC_WEIGHTS = 600
 #: Half the width of a 95% interval, in standard errors.
 Z = 1.959963984540054
+REMEMBERED_REGRESSIONS = 150
+_REGRESSIONS: WeakKeyDictionary[Observations, Any] = WeakKeyDictionary()
 
 
 def fit_equations(
@@ -41,7 +46,7 @@ def fit_equations(
             )
         else:
             link = "linear" if is_number else "logistic"
-            weights, covariance = _regress(name, data, causes, link)
+            weights, covariance = _regressions(data)(name, tuple(causes))
             errors = np.sqrt(np.diag(covariance)).reshape(weights.shape, order="F")
             draws = weights + _deviations(covariance, random).reshape(DRAWS, *weights.T.shape).swapaxes(1, 2)
         units = (1 if link == "logistic" else data.scale[own]) / np.r_[1, data.scale[causes]][:, None]
@@ -72,11 +77,16 @@ def coefficient_table(equations: Mapping[str, Equation], data: Observations) -> 
     return table.astype(dict.fromkeys(numbers, float))
 
 
-def _regress(name: str, data: Observations, causes: list[int], link: Link) -> tuple[np.ndarray, np.ndarray]:
+def _regressions(data: Observations) -> Callable[[str, tuple[int, ...]], tuple[np.ndarray, np.ndarray]]:
+    """``_regress`` with a memory for as long as these rows live, so that an edit refits only what it changes."""
+    return _REGRESSIONS.setdefault(data, lru_cache(REMEMBERED_REGRESSIONS)(partial(_regress, proxy(data))))
+
+
+def _regress(data: Observations, name: str, causes: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     own = data.columns[name]
     design = np.ones((data.rows, 1 + len(causes)), order="F")
     design[:, 1:] = data.standard[:, causes]
-    if link == "linear":
+    if data.variables[name].kind == "number":
         return least_squares(design, data.standard[:, own])
     if (count := design.shape[1] * len(own)) > MOST_LOGISTIC_WEIGHTS:
         raise CausalPrismError(

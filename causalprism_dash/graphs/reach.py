@@ -61,13 +61,9 @@ class Search:
                 return self._best(chosen[enough], slopes[enough], way)
             nearest = way * max(way * nearest, way * furthest[order[0]])
             chosen = chosen[order[:BEAM]]
-        tried = (
-            f"Changing {listing(dict.fromkeys(owners))} within bounds" if len(owners) else "No cause may change, which"
-        )
-        raise CausalPrismError(
-            f'No change takes "{self.outcome}" to {self.target:,.4g}. {tried} gets no nearer than {nearest:,.4g}. '
-            "Choose a nearer target, or allow more changes."
-        )
+        tried = f"Changing {listing(dict.fromkeys(owners))} within bounds gets no nearer than {_shown(nearest)}"
+        why = f"{tried}. Choose a nearer target, or allow more changes" if len(owners) else "No cause of it may change"
+        raise CausalPrismError(f'No change takes "{self.outcome}" to {_shown(self.target)}. {why}.')
 
     def _best(self, chosen: np.ndarray, slopes: np.ndarray, way: float) -> dict[str, float | str]:
         """Move each plan's numbers just far enough. Prefer one on target, then one that is not rare, then the least."""
@@ -126,3 +122,7 @@ def _grown(chosen: np.ndarray, rivals: np.ndarray) -> np.ndarray:
     grown = chosen[plans]
     grown[np.arange(len(plans)), levers] = True
     return np.unique(grown, axis=0) if len(grown) else grown
+
+
+def _shown(number: float) -> str:
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number:.4g}"

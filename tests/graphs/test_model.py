@@ -10,12 +10,6 @@ from scipy.special import expit
 
 import causalprism_dash as cp
 from benchmarks.graph_worlds import linear_world
-from causalprism_dash.data.examples.health import EDGES
-
-
-@pytest.fixture(scope="module")
-def health():
-    return cp.fit_model(cp.CausalGraph(EDGES), cp.example("health"), outcome="glucose")
 
 
 def slopes(model, effect):
@@ -150,7 +144,8 @@ def test_a_yes_no_gets_a_logistic_equation(health):
 
 
 def test_a_category_is_a_cause_and_an_effect(health):
-    job = slopes(health, "sleep_hours").set_index("cause_level")["coefficient"]
+    forward = cp.fit_model(cp.CausalGraph([("job", "sleep_hours")]), health.table, "sleep_hours")
+    job = slopes(forward, "sleep_hours").set_index("cause_level")["coefficient"]
     means = health.table.groupby("job")["sleep_hours"].mean()
     assert job["shifts vs desk"] == pytest.approx(means["shifts"] - means["desk"])
     reverse = cp.fit_model(cp.CausalGraph([("sleep_hours", "job"), ("job", "bmi")]), health.table, "bmi")

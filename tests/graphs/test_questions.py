@@ -9,12 +9,6 @@ from scipy.special import expit
 
 import causalprism_dash as cp
 from benchmarks.graph_worlds import linear_world
-from causalprism_dash.data.examples.health import EDGES
-
-
-@pytest.fixture(scope="module")
-def health():
-    return cp.fit_model(cp.CausalGraph(EDGES), cp.example("health"), outcome="glucose")
 
 
 def illness(dose=None, rows=60_000):
@@ -68,10 +62,10 @@ def test_intervals_cover_the_true_effect_on_a_row_and_on_everyone():
 
 def test_a_value_that_a_profile_lacks_is_predicted(health):
     means = health.table.groupby("job")["sleep_hours"].mean()
-    assert health.what_if({"job": "shifts"})["sleep_hours"] == pytest.approx(means["shifts"])
-    assert health.what_if({"job": "shifts", "sleep_hours": np.nan}, {"job": "desk"})["sleep_hours"] == pytest.approx(
-        means["desk"]
-    )
+    model = cp.fit_model(cp.CausalGraph([("job", "sleep_hours")]), health.table, "sleep_hours")
+    assert model.what_if({"job": "shifts"})["sleep_hours"] == pytest.approx(means["shifts"])
+    lacking = {"job": "shifts", "sleep_hours": np.nan}
+    assert model.what_if(lacking, {"job": "desk"})["sleep_hours"] == pytest.approx(means["desk"])
     assert health.what_if({})["glucose"] == pytest.approx(health.table["glucose"].mean())
 
 

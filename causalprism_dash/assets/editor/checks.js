@@ -1,21 +1,54 @@
 // How the edited graph fares against the data.
-import { Await, Badge, Button, Card, Empty, format, h, Plot, Segmented, Table, useCall, useState } from "../kit/index.js";
+import {
+  Await,
+  Badge,
+  Button,
+  Card,
+  Empty,
+  format,
+  h,
+  Plot,
+  Segmented,
+  Table,
+  useCall,
+  useState,
+} from "../kit/index.js";
 import { stabilityOf } from "./edits.js";
 
 const TONES = { good: "good", fair: "warning", poor: "bad" };
 const TABLE_HEIGHT = 280;
 
 const named = (name, level) => (level ? `${name} (${level})` : name);
-const interval = { label: "95% interval", term: "interval", numeric: true, render: ({ low, high }) => `${format.number(low)} to ${format.number(high)}` };
-const standardised = { label: "Standardised", term: "standardised", numeric: true, render: (row) => format.signed(row.standardized, 2) };
+const interval = {
+  label: "95% interval",
+  term: "interval",
+  numeric: true,
+  render: ({ low, high }) => `${format.number(low)} to ${format.number(high)}`,
+};
+const standardised = {
+  label: "Standardised",
+  term: "standardised",
+  numeric: true,
+  render: (row) => format.signed(row.standardized, 2),
+};
 const cause = { label: "Cause", render: (row) => named(row.cause, row.cause_level) };
 
 export function Fit({ fit }) {
   const index = ({ index: name, value, good, verdict }) =>
-    h("div.cp-index", { key: name }, h("span.cp-label", name, h("span", `good ${good}`)), h("b", value?.toFixed(3).replace("-", "−") ?? "–"), h(Badge, { tone: TONES[verdict] }, verdict));
+    h(
+      "div.cp-index",
+      { key: name },
+      h("span.cp-label", name, h("span", `aim ${good}`)),
+      h("b", value?.toFixed(3).replace("-", "−") ?? "–"),
+      h(Badge, { tone: TONES[verdict] }, verdict),
+    );
   const show = ({ indices, chi2, df, rows }) => [
     h("div.cp-indices", { key: "indices" }, indices.map(index)),
-    h("span.cp-hint", { key: "test" }, `χ² ${format.number(chi2)} on ${format.count(df)} degrees of freedom, ${format.count(rows, "row")}`),
+    h(
+      "span.cp-hint",
+      { key: "test" },
+      `χ² ${format.number(chi2)} on ${format.count(df)} degrees of freedom, ${format.count(rows, "row")}`,
+    ),
   ];
   return h(Card, { title: "Fit", term: "model fit" }, h(Await, { result: fit, text: "Fitting" }, show));
 }
@@ -25,10 +58,23 @@ export function Accuracy({ question }) {
   const show = ({ scores, figure }) => {
     const [key, name] = "auc" in scores[0] ? ["auc", "AUC"] : ["r2", "R²"];
     const [own, trees] = scores.map((score) => score[key]?.toFixed(2).replace("-", "−") ?? "–");
-    const words = h("p.cp-accuracy", { key: "scores" }, `${name} `, h("b", own), ` against ${trees} for boosted trees, on ${format.count(scores[0].rows, "row")}`);
-    return [words, h(Plot, { key: "plot", figure, height: 200, label: "Observed against predicted outcomes of held-out rows" })];
+    const words = h(
+      "p.cp-accuracy",
+      { key: "scores" },
+      `${name} `,
+      h("b", own),
+      ` (boosted trees ${trees}) on ${format.count(scores[0].rows, "row")}`,
+    );
+    return [
+      words,
+      h(Plot, { key: "plot", figure, height: 200, label: "Observed against predicted outcomes of held-out rows" }),
+    ];
   };
-  return h(Card, { title: "Held-out accuracy", term: "held-out accuracy" }, h(Await, { result, text: "Predicting held-out rows" }, show));
+  return h(
+    Card,
+    { title: "Held-out accuracy", term: "held-out accuracy" },
+    h(Await, { result, text: "Predicting held-out rows" }, show),
+  );
 }
 
 export function Tables({ fit, question, graph, connect }) {
@@ -46,7 +92,11 @@ export function Tables({ fit, question, graph, connect }) {
     rejected: (value) => h(Rejected, { ...value, connect }),
   };
   const actions = h(Segmented, { value: tab, options, onChange: setTab, label: "Table" });
-  return h(Card, { title: "Estimates", actions, flush: true }, h(Await, { result: tab === "totals" ? totals : fit }, shown[tab]));
+  return h(
+    Card,
+    { title: "Estimates", actions, flush: true },
+    h(Await, { result: tab === "totals" ? totals : fit }, shown[tab]),
+  );
 }
 
 function Coefficients({ rows, graph, outcome }) {
@@ -54,10 +104,20 @@ function Coefficients({ rows, graph, outcome }) {
   const columns = [
     cause,
     { label: "Effect", render: (row) => named(row.effect, row.effect_level) },
-    { label: "Coefficient", term: "edge coefficient", numeric: true, render: (row) => format.signed(row.coefficient) + (row.scale === "log-odds" ? " log-odds" : "") },
+    {
+      label: "Coefficient",
+      term: "edge coefficient",
+      numeric: true,
+      render: (row) => format.signed(row.coefficient) + (row.scale === "log-odds" ? " log-odds" : ""),
+    },
     interval,
     standardised,
-    graph.stability.length > 0 && { label: "Stability", term: "edge stability", numeric: true, render: (row) => format.percent(stabilityOf(graph, { from: row.cause, to: row.effect })) },
+    graph.stability.length > 0 && {
+      label: "Stability",
+      term: "edge stability",
+      numeric: true,
+      render: (row) => format.percent(stabilityOf(graph, { from: row.cause, to: row.effect })),
+    },
   ];
   const sorted = rows.toSorted((one, other) => (other.effect === outcome) - (one.effect === outcome));
   return h(Table, { columns: columns.filter(Boolean), rows: sorted, label: "Coefficients", maxHeight: TABLE_HEIGHT });
@@ -65,15 +125,39 @@ function Coefficients({ rows, graph, outcome }) {
 
 function Totals({ rows, outcome }) {
   if (!rows.length) return h(Empty, { title: `Nothing causes ${outcome} yet`, text: "Add an edge that leads to it." });
-  const total = { label: `Effect on ${outcome}`, term: "total effect", numeric: true, render: (row) => format.signed(row.total) };
-  return h(Table, { columns: [cause, total, interval, standardised], rows, label: "Total effects", maxHeight: TABLE_HEIGHT });
+  const total = {
+    label: `Effect on ${outcome}`,
+    term: "total effect",
+    numeric: true,
+    render: (row) => format.signed(row.total),
+  };
+  return h(Table, {
+    columns: [cause, total, interval, standardised],
+    rows,
+    label: "Total effects",
+    maxHeight: TABLE_HEIGHT,
+  });
 }
 
 function Rejected({ rejected, counts, connect }) {
-  if (!rejected.length) return h(Empty, { title: "No missing link found", text: `The data reject none of the ${counts.implied} independencies that the graph implies.` });
-  const add = (from, to, icon) => h(Button, { small: true, icon, label: `Add ${from} → ${to}`, onClick: () => connect({ from, to, kind: "directed" }) });
+  if (!rejected.length)
+    return h(Empty, {
+      title: "No missing link found",
+      text: `The data reject none of the ${counts.implied} independencies that the graph implies.`,
+    });
+  const add = (from, to, icon) =>
+    h(Button, {
+      small: true,
+      icon,
+      label: `Add ${from} → ${to}`,
+      onClick: () => connect({ from, to, kind: "directed" }),
+    });
   const columns = [
-    { label: "Should be unrelated, but are not", term: "implied independency", render: ({ one, other }) => h("span.cp-row", one, add(one, other, "forward"), add(other, one, "back"), other) },
+    {
+      label: "Should be unrelated, but are not",
+      term: "implied independency",
+      render: ({ one, other }) => h("span.cp-row", one, add(one, other, "forward"), add(other, one, "back"), other),
+    },
     { label: "Given", render: ({ given }) => h("span.cp-muted", given.join(", ") || "nothing") },
     { label: "Correlation left", numeric: true, render: (row) => format.signed(row.correlation, 2) },
   ];

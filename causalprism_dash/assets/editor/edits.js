@@ -18,13 +18,20 @@ export const keyOf = ({ from, to, kind }) => JSON.stringify([...[from, to].sort(
 
 /** The same text for any two drafts of the same model. */
 export const shapeOf = ({ graph, outcome }) =>
-  JSON.stringify([outcome, graph.nodes.toSorted(), allEdges(graph).map((edge) => [keyOf(edge), edge.kind === "directed" && edge.from])]);
+  JSON.stringify([
+    outcome,
+    graph.nodes.toSorted(),
+    allEdges(graph).map((edge) => [keyOf(edge), edge.kind === "directed" && edge.from]),
+  ]);
 
 export const stabilityOf = (graph, { from, to }) => graph.stability.find((entry) => joins(entry, from, to))?.[2];
 
 export function removed(graph, { from, to, kind }) {
   const lists = kind === "hidden" ? ["hidden"] : ["edges", "undirected"];
-  return { ...graph, ...Object.fromEntries(lists.map((list) => [list, graph[list].filter((pair) => !joins(pair, from, to))])) };
+  return {
+    ...graph,
+    ...Object.fromEntries(lists.map((list) => [list, graph[list].filter((pair) => !joins(pair, from, to))])),
+  };
 }
 
 /** The graph with this edge, in place of any like it between the two variables. */

@@ -20,10 +20,17 @@ export function firstSetup({ outcome, suggested, first, last }) {
 export function searchOf({ algorithm, columns, stability, first, last, facts }) {
   const chosen = (names) => names.filter((name) => columns.includes(name));
   const pairs = (...relations) =>
-    facts.filter(({ from, to, relation }) => relations.includes(relation) && chosen([from, to]).length === 2).map(({ from, to }) => [from, to]);
+    facts
+      .filter(({ from, to, relation }) => relations.includes(relation) && chosen([from, to]).length === 2)
+      .map(({ from, to }) => [from, to]);
   const between = columns.filter((name) => !first.includes(name) && !last.includes(name));
   const forbidden = [...pairs("never", "apart"), ...pairs("apart").map((pair) => pair.toReversed())];
-  return { algorithm, columns, stability, knowledge: { required: pairs("causes"), forbidden, tiers: [chosen(first), between, chosen(last)] } };
+  return {
+    algorithm,
+    columns,
+    stability,
+    knowledge: { required: pairs("causes"), forbidden, tiers: [chosen(first), between, chosen(last)] },
+  };
 }
 
 export function Setup({ offer, setup, onChange }) {
@@ -43,21 +50,61 @@ export function Setup({ offer, setup, onChange }) {
     "div.cp-stack",
     h(
       "div.cp-search-head",
-      h(Field, { label: "Outcome", term: "outcome" }, h(Select, { value: outcome, options: offer.outcomes, onChange: onOutcome })),
-      h(Field, { label: "Search", term: "search algorithm" }, h(Segmented, { value: setup.algorithm, options: ALGORITHMS, onChange: (algorithm) => set({ algorithm }) })),
-      h("span", h(Checkbox, { value: setup.stability, onChange: (stability) => set({ stability }), label: "Check each edge's stability (slower)" }), h(Help, { term: "edge stability" })),
+      h(
+        Field,
+        { label: "Outcome", term: "outcome" },
+        h(Select, { value: outcome, options: offer.outcomes, onChange: onOutcome }),
+      ),
+      h(
+        Field,
+        { label: "Search", term: "search algorithm" },
+        h(Segmented, { value: setup.algorithm, options: ALGORITHMS, onChange: (algorithm) => set({ algorithm }) }),
+      ),
+      h(
+        "span",
+        h(Checkbox, {
+          value: setup.stability,
+          onChange: (stability) => set({ stability }),
+          label: "Check each edge's stability (slower)",
+        }),
+        h(Help, { term: "edge stability" }),
+      ),
     ),
-    h(Field, { label: `Variables (${columns.length})` }, h(Chips, { value: columns, options, onChange: (names) => set({ columns: names }) })),
+    h(
+      Field,
+      { label: `Variables (${columns.length})` },
+      h(Chips, { value: columns, options, onChange: (names) => set({ columns: names }) }),
+    ),
     h(Notes, { notes: offer.left_out, title: "Not chosen at first" }),
-    h(Checkbox, { value: last.includes(outcome), onChange: (on) => set({ last: on ? [...last, outcome] : apart(last, [outcome]), first: apart(first, [outcome]) }), label: `${outcome} comes last: it causes none of the others` }),
+    h(Checkbox, {
+      value: last.includes(outcome),
+      onChange: (on) => set({ last: on ? [...last, outcome] : apart(last, [outcome]), first: apart(first, [outcome]) }),
+      label: `${outcome} comes last: it causes none of the others`,
+    }),
     h(
       "details.cp-knowledge",
       { open: known },
       h("summary", "What else you already know"),
       h(
         "div.cp-stack",
-        h(Field, { label: "These come first", term: "order in time" }, h(Chips, { value: first, options: chosen, onChange: (names) => set({ first: names, last: apart(last, names) }) })),
-        h(Field, { label: "These come last" }, h(Chips, { value: last, options: chosen, onChange: (names) => set({ last: names, first: apart(first, names) }) })),
+        h(
+          Field,
+          { label: "These come first", term: "order in time" },
+          h(Chips, {
+            value: first,
+            options: chosen,
+            onChange: (names) => set({ first: names, last: apart(last, names) }),
+          }),
+        ),
+        h(
+          Field,
+          { label: "These come last" },
+          h(Chips, {
+            value: last,
+            options: chosen,
+            onChange: (names) => set({ last: names, first: apart(first, names) }),
+          }),
+        ),
         h(Facts, { facts, names: chosen, onChange: (all) => set({ facts: all }) }),
       ),
     ),
@@ -67,10 +114,30 @@ export function Setup({ offer, setup, onChange }) {
 function Facts({ facts, names, onChange }) {
   const row = (fact, index) => {
     const select = (field, options, label) =>
-      h(Select, { value: fact[field], options, label: `${label} of fact ${index + 1}`, onChange: (value) => onChange(facts.with(index, { ...fact, [field]: value })) });
-    const remove = h(Button, { quiet: true, icon: "close", label: `Remove fact ${index + 1}`, onClick: () => onChange(facts.toSpliced(index, 1)) });
-    return h("div.cp-row", { key: index }, select("from", names, "Cause"), select("relation", RELATIONS, "Relation"), select("to", names, "Effect"), remove);
+      h(Select, {
+        value: fact[field],
+        options,
+        label: `${label} of fact ${index + 1}`,
+        onChange: (value) => onChange(facts.with(index, { ...fact, [field]: value })),
+      });
+    const remove = h(Button, {
+      quiet: true,
+      icon: "close",
+      label: `Remove fact ${index + 1}`,
+      onClick: () => onChange(facts.toSpliced(index, 1)),
+    });
+    return h(
+      "div.cp-row",
+      { key: index },
+      select("from", names, "Cause"),
+      select("relation", RELATIONS, "Relation"),
+      select("to", names, "Effect"),
+      remove,
+    );
   };
   const add = () => onChange([...facts, { from: null, relation: "causes", to: null }]);
-  return [...facts.map(row), h("div", { key: "add" }, h(Button, { small: true, icon: "add", onClick: add }, "Require or forbid an edge"))];
+  return [
+    ...facts.map(row),
+    h("div", { key: "add" }, h(Button, { small: true, icon: "add", onClick: add }, "Require or forbid an edge")),
+  ];
 }

@@ -1,5 +1,18 @@
 // A graph under edit, with its checks.
-import { Button, call, Card, download, format, h, Menu, Notes, Notice, useAction, useCall } from "../kit/index.js";
+import {
+  Button,
+  call,
+  Card,
+  download,
+  h,
+  Menu,
+  Notes,
+  Notice,
+  useAction,
+  useCall,
+  useLayoutEffect,
+  useRef,
+} from "../kit/index.js";
 import { Canvas, useConnect } from "./canvas.js";
 import { Accuracy, Fit, Tables } from "./checks.js";
 
@@ -10,10 +23,19 @@ export function Workbench({ table, history, open, actions, children }) {
   const question = { table, graph, outcome };
   const fit = useCall("graph_editor.fit", question);
   const onGraph = (changed) => edit({ ...draft, graph: changed });
-  const { connect, loop } = useConnect(graph, onGraph);
+  const connecting = useConnect(graph, onGraph);
   const exporting = useAction((what) => download("graph_editor.export", { ...question, what }));
-  const directing = useAction(async () => onGraph({ ...graph, edges: await call("graph_editor.direct_rest", { graph, outcome }), undirected: [] }));
+  const directing = useAction(async () =>
+    onGraph({ ...graph, edges: await call("graph_editor.direct_rest", { graph, outcome }), undirected: [] }),
+  );
 
+  // An edit often removes the edge or button that had the focus, which would put the undo keys out of reach.
+  const [bench, drawn] = [useRef(), useRef(graph)];
+  useLayoutEffect(() => {
+    if (drawn.current !== graph && document.activeElement === document.body)
+      bench.current.focus({ preventScroll: true });
+    drawn.current = graph;
+  }, [graph]);
   const onKeyDown = (event) => {
     const key = event.key.toLowerCase();
     if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
@@ -33,24 +55,32 @@ export function Workbench({ table, history, open, actions, children }) {
     h(Button, { icon: "settings", onClick: () => open("setup") }, "Variables and search"),
     actions,
   );
-  const count = graph.undirected.length;
-  const guess = h(Button, { small: true, onClick: directing.run }, "Guess the rest");
-  const undirected = count > 0 && `The data cannot direct ${format.count(count, "edge")}. Click ${count > 1 ? "each" : "it"} to choose; until then the fit uses a guess.`;
   const isOrphan = fit.value && !fit.loading && !fit.value.edges.some(({ to }) => to === outcome);
   return h(
     "div.cp-workbench",
-    { onKeyDown },
+    { ref: bench, tabIndex: -1, onKeyDown },
     h(
       Card,
-      { title: "Causal graph", term: "causal graph", actions: toolbar, tabIndex: -1 },
+      { title: "Causal graph", term: "causal graph", actions: toolbar },
       children,
-      h(Canvas, { key: graph.nodes.length, graph, outcome, strengths: fit.value?.edges, onGraph, connect, loop }),
+      h(Canvas, {
+        key: graph.nodes.length,
+        graph,
+        outcome,
+        strengths: fit.value?.edges,
+        onGraph,
+        onGuess: directing.run,
+        ...connecting,
+      }),
       h(Notice, null, fit.error ?? exporting.error ?? directing.error ?? history.error),
-      h(Notice, { tone: "warning", action: guess }, undirected),
-      h(Notice, { tone: "warning" }, isOrphan && `No edge leads to ${outcome}, so nothing could change it. Add or reverse one.`),
+      h(
+        Notice,
+        { tone: "warning" },
+        isOrphan && `No edge leads to ${outcome}, so nothing could change it. Add or reverse one.`,
+      ),
       h(Notes, { notes: [...new Set([...graph.notes, ...(fit.value?.notes ?? [])])] }),
     ),
     !fit.error && h("div.cp-workbench-checks", h(Fit, { fit }), h(Accuracy, { question })),
-    !fit.error && h(Tables, { fit, question, graph, connect }),
+    !fit.error && h(Tables, { fit, question, graph, connect: connecting.connect }),
   );
 }

@@ -1,15 +1,19 @@
 // The one drawing of a graph: for the editor, the what-if panel and temporal causes.
-import { Button, h, useMemo, useRef, useSize, useState } from "../kit/index.js";
+import { Button, h, useLayoutEffect, useMemo, useRef, useSize, useState } from "../kit/index.js";
 import { Edges } from "./edges.js";
 import { layOut } from "./layout.js";
 
-const SMALLEST_SCALE = 0.78;
+const SMALLEST_SCALE = 0.76;
+const [TIGHTEST, WIDEST] = [0.7, 1.7];
 const PLAIN_HEIGHT = 36;
 
 const plainWidth = (text) => Math.min(124, Math.max(52, 20 + 7 * String(text).length));
 
-/** A name that may break after its underscores, colons and dots. */
-export const breakable = (name) => String(name).split(/(?<=[_:.])/).map((part, key) => h("span", { key }, part, h("wbr")));
+/** A name that may break after its underscores, colons and dots, and before its capitals. */
+export const breakable = (name) =>
+  String(name)
+    .split(/(?<=[_:.])|(?<=[a-z])(?=[A-Z])/)
+    .map((part, key) => h("span", { key }, part, h("wbr")));
 
 /**
  * A graph from left to right, with no node over another. Loops and self-loops are allowed.
@@ -17,35 +21,58 @@ export const breakable = (name) => String(name).split(/(?<=[_:.])/).map((part, k
  * nodes: [{ id, label, title, strong, selected, width, height }]. `renderNode(node)` replaces the plain label.
  * edges: [{ from, to, kind, strength, sign, label, title, faded, dashed, selected, alarm }], where `kind` is "directed",
  *   "undirected" or "hidden", `strength` from 0 to 1 sets the width, and `sign` the colour.
- * `gap` is the room between columns, and `last` the id to keep on the right. onConnect(from, to) turns on dragging
+ * `gap` is the usual room between columns, and `last` the id to keep on the right. onConnect(from, to) turns on dragging
  * from one node to another. The drawing shrinks a little to fit, and then scrolls.
  */
 export function Graph({ nodes, edges, label, gap = 52, last, maxHeight, renderNode, onNode, onEdge, onConnect }) {
   const [frame, room] = useSize();
   const [whole, setWhole] = useState(false);
-  const sized = nodes.map(({ id, label: text = id, width = plainWidth(text), height = PLAIN_HEIGHT }) => ({ id, width, height }));
+  const sized = nodes.map(({ id, label: text = id, width = plainWidth(text), height = PLAIN_HEIGHT }) => ({
+    id,
+    width,
+    height,
+  }));
   const shape = JSON.stringify([sized, edges.map(({ from, to, kind }) => [from, to, kind]), gap, last]);
-  const layout = useMemo(() => layOut(sized, edges, { gap, last }), [shape]);
+  const layout = useMemo(
+    () => layOut(sized, edges, { gaps: [TIGHTEST * gap, WIDEST * gap], room: room.width, last }),
+    [shape, room.width],
+  );
+  const [lit, setLit] = useState(null);
+  const scroller = useRef();
+  // Where the drawing is too wide, the outcome's end is the one to see first.
+  useLayoutEffect(() => {
+    if (last !== undefined) scroller.current.scrollLeft = scroller.current.scrollWidth;
+  }, [room.width > 0]);
   const fitting = room.width ? Math.min(1, room.width / layout.width) : 1;
   const scale = whole ? fitting : Math.max(fitting, SMALLEST_SCALE);
   const { canvas, handlers, thread } = useConnecting(layout, scale, onConnect);
 
   const drawNode = (node) => {
     const { x, y, width, height } = layout.boxes.get(node.id);
-    const place = { key: node.id, "data-node": node.id, style: { left: x, top: y, width, height } };
+    const place = {
+      key: node.id,
+      "data-node": node.id,
+      style: { left: x, top: y, width, height },
+      onMouseEnter: () => setLit(node.id),
+      onMouseLeave: () => setLit(null),
+    };
     if (renderNode) return h("div.cp-node", place, renderNode(node));
     const looks = [node.strong && "cp-node-strong", (node.selected || thread?.over === node.id) && "cp-node-selected"];
     const props = { ...place, className: looks.filter(Boolean).join(" "), title: node.title ?? node.label ?? node.id };
     const choosing = onNode && { type: "button", "aria-pressed": Boolean(node.selected), onClick: () => onNode(node) };
     const text = h("span.cp-node-name", breakable(node.label ?? node.id));
-    return h(`${onNode ? "button" : "div"}.cp-node.cp-node-plain`, { ...props, ...choosing, ...handlers?.(node.id) }, text);
+    return h(
+      `${onNode ? "button" : "div"}.cp-node.cp-node-plain`,
+      { ...props, ...choosing, ...handlers?.(node.id) },
+      text,
+    );
   };
 
   const { width, height } = layout;
   const drawing = h(
     "div.cp-graph-canvas",
     { ref: canvas, className: onConnect && "cp-connectable", style: { width, height, scale: String(scale) } },
-    h(Edges, { edges, layout, onEdge }),
+    h(Edges, { edges, layout, lit, onEdge }),
     nodes.map(drawNode),
     thread && h("svg.cp-thread", { width, height }, h("line", thread.line)),
   );
@@ -55,8 +82,12 @@ export function Graph({ nodes, edges, label, gap = 52, last, maxHeight, renderNo
     { ref: frame },
     h(
       "div.cp-graph-window",
-      { role: "group", "aria-label": label, tabIndex: 0, style: { maxHeight } },
-      h("div.cp-graph-size", { style: { width: Math.floor(width * scale), height: Math.ceil(height * scale) } }, drawing),
+      { ref: scroller, role: "group", "aria-label": label, tabIndex: 0, style: { maxHeight } },
+      h(
+        "div.cp-graph-size",
+        { style: { width: Math.floor(width * scale), height: Math.ceil(height * scale) } },
+        drawing,
+      ),
     ),
     fitting < SMALLEST_SCALE && h("div.cp-graph-zoom", zoom),
   );
@@ -64,24 +95,45 @@ export function Graph({ nodes, edges, label, gap = 52, last, maxHeight, renderNo
 
 /** What the lines mean. entries: [[edge fields, words]]. */
 export function Legend({ entries }) {
-  const layout = { width: 34, height: 12, routes: [[[1, 6], [33, 6]]], boxes: new Map() };
+  const layout = {
+    width: 34,
+    height: 12,
+    routes: [
+      [
+        [1, 6],
+        [33, 6],
+      ],
+    ],
+    boxes: new Map(),
+  };
   const entry = ([edge, words], key) =>
-    h("span", { key }, h("span", { "aria-hidden": true }, h(Edges, { edges: [{ ...edge, title: words }], layout })), words);
+    h(
+      "span",
+      { key },
+      h("span", { "aria-hidden": true }, h(Edges, { edges: [{ ...edge, title: words }], layout })),
+      words,
+    );
   return h("div.cp-edge-key.cp-hint", entries.filter(Boolean).map(entry));
 }
 
 function useConnecting(layout, scale, onConnect) {
-  const canvas = useRef();
+  const [canvas, hasLeft] = [useRef(), useRef(false)];
   const [thread, setThread] = useState(null);
   const under = (event) => document.elementFromPoint(event.clientX, event.clientY)?.closest("[data-node]");
   const target = (event) => (canvas.current.contains(under(event) ?? null) ? under(event).dataset.node : null);
   const handlers = (id) => ({
-    onPointerDown: (event) => event.button === 0 && event.currentTarget.setPointerCapture(event.pointerId),
+    onPointerDown: (event) => {
+      hasLeft.current = false;
+      if (event.button === 0) event.currentTarget.setPointerCapture(event.pointerId);
+    },
+    // A drag ends in a click on the node where it began, which must not select it. A key's click has no detail.
+    onClickCapture: (event) => hasLeft.current && event.detail > 0 && event.stopPropagation(),
     onPointerMove: (event) => {
       if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
       const [box, corner] = [layout.boxes.get(id), canvas.current.getBoundingClientRect()];
       const end = { x2: (event.clientX - corner.left) / scale, y2: (event.clientY - corner.top) / scale };
       const line = { x1: box.x + box.width / 2, y1: box.y + box.height / 2, ...end };
+      hasLeft.current ||= target(event) !== id;
       setThread(target(event) === id ? null : { line, over: target(event) });
     },
     onPointerUp: () => thread?.over != null && onConnect(id, thread.over),

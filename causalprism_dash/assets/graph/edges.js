@@ -13,7 +13,10 @@ function head([x, y], way, thickness) {
 function curved(route, kind, thickness) {
   const way = Math.sign(route[1][0] - route[0][0]);
   const points = route.map((point) => [...point]);
-  const heads = [kind !== "undirected" && head(route.at(-1), way, thickness), kind === "hidden" && head(route[0], -way, thickness)];
+  const heads = [
+    kind !== "undirected" && head(route.at(-1), way, thickness),
+    kind === "hidden" && head(route[0], -way, thickness),
+  ];
   if (heads[0]) points.at(-1)[0] -= way * HEAD;
   if (heads[1]) points[0][0] += way * HEAD;
   const pieces = points.map(([x, y], index) => {
@@ -35,12 +38,23 @@ function looped({ x, y, width }, thickness) {
   };
 }
 
-function Edge({ edge, route, box, onEdge }) {
+function Edge({ edge, route, box, lit, onEdge }) {
   const { from, to, kind = "directed", strength, sign, label, title, faded, dashed, selected, alarm } = edge;
   const thickness = strength == null ? 1.6 : THINNEST + (THICKEST - THINNEST) * Math.min(1, Math.abs(strength));
   const { line, heads, middle } = route ? curved(route, kind, thickness) : looped(box, thickness);
-  const looks = { faded, dashed: dashed || kind === "hidden", selected, alarm, raises: sign > 0, lowers: sign < 0 };
-  const className = Object.keys(looks).filter((look) => looks[look]).map((look) => `cp-edge-${look}`).join(" ");
+  const looks = {
+    faded,
+    dashed: dashed || kind === "hidden",
+    selected,
+    alarm,
+    lit,
+    raises: sign > 0,
+    lowers: sign < 0,
+  };
+  const className = Object.keys(looks)
+    .filter((look) => looks[look])
+    .map((look) => `cp-edge-${look}`)
+    .join(" ");
   const words = title ?? `${from} ${{ directed: "→", undirected: "—", hidden: "↔" }[kind]} ${to}`;
   const choosing = onEdge && {
     role: "button",
@@ -61,10 +75,19 @@ function Edge({ edge, route, box, onEdge }) {
   );
 }
 
-export const Edges = memo(({ edges, layout, onEdge }) =>
+export const Edges = memo(({ edges, layout, lit, onEdge }) =>
   h(
     "svg.cp-edges",
     { width: layout.width, height: layout.height },
-    edges.map((edge, key) => h(Edge, { key, edge, route: layout.routes[key], box: layout.boxes.get(edge.from), onEdge })),
+    edges.map((edge, key) =>
+      h(Edge, {
+        key,
+        edge,
+        route: layout.routes[key],
+        box: layout.boxes.get(edge.from),
+        lit: lit != null && [edge.from, edge.to].includes(lit),
+        onEdge,
+      }),
+    ),
   ),
 );

@@ -1,8 +1,8 @@
 // Places a graph in columns from left to right. An edge that skips a column gets a lane in it, so it crosses no node.
 const MARGIN = 12;
-const NODE_GAP = 14;
+const NODE_GAP = 22;
 const LANE_HEIGHT = 3;
-const LANE_GAP = 5;
+const LANE_GAP = 8;
 const LOOP_HEIGHT = 30;
 const SWEEPS = 12;
 const FEWEST_LOOSE_IN_A_ROW = 5;
@@ -11,9 +11,10 @@ const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / num
 
 /**
  * { width, height, boxes, routes }: a box { x, y, width, height } for each node id, and for each edge in order its
- * points from cause to effect, or null for a self-loop. `last` names a node to keep as far right as it can be.
+ * points from cause to effect, or null for a self-loop. `last` names a node to keep as far right as it can be. The gap
+ * between columns is the one from `gaps[0]` to `gaps[1]` that best fills `room`.
  */
-export function layOut(nodes, edges, { gap, last }) {
+export function layOut(nodes, edges, { gaps, room, last }) {
   const looped = new Set(edges.filter(({ from, to }) => from === to).map(({ from }) => from));
   const cells = new Map(nodes.map((node) => [node.id, cell(node, looped.has(node.id) ? LOOP_HEIGHT : 0)]));
   const links = forwardLinks(edges, cells, cells.get(last));
@@ -22,14 +23,9 @@ export function layOut(nodes, edges, { gap, last }) {
   const columns = intoColumns(joined, links.filter(Boolean), cells.get(last));
   untangle(columns);
   let height = stack(columns);
-  let width = MARGIN - gap;
-  for (const column of columns) {
-    const widest = Math.max(...column.map((one) => one.width));
-    for (const one of column) Object.assign(one, { left: width + gap, right: width + gap + widest });
-    width += gap + widest;
-  }
+  let width = spread(columns, gaps, room);
   const loose = [...cells.values()].filter((one) => !linked.has(one));
-  if (loose.length) ({ width, height } = shelve(loose, width, height, gap));
+  if (loose.length) ({ width, height } = shelve(loose, width, height));
   const box = (one) => ({ x: boxLeft(one), y: boxTop(one), width: one.width, height: one.height });
   const boxes = new Map([...cells].map(([id, one]) => [id, box(one)]));
   return { width: width + MARGIN, height: height + MARGIN, boxes, routes: links.map((link) => link && route(link)) };
@@ -66,7 +62,7 @@ function forwardLinks(edges, cells, last) {
 }
 
 function intoColumns(cells, links, last) {
-  for (let moved = true; moved; ) {
+  for (let moved = true; moved;) {
     moved = false;
     for (const { start, end } of links) if (end.rank <= start.rank) [end.rank, moved] = [start.rank + 1, true];
   }
@@ -82,7 +78,7 @@ function intoColumns(cells, links, last) {
     const lanes = columns.slice(link.start.rank + 1, link.end.rank).map((column) => column[column.push(cell()) - 1]);
     const chain = [link.start, ...lanes, link.end];
     link.steps = chain.slice(1).map((end, index) => ({ start: chain[index], end }));
-    for (const step of link.steps) step.start.after.push(step), step.end.before.push(step);
+    for (const step of link.steps) (step.start.after.push(step), step.end.before.push(step));
   }
   return columns;
 }
@@ -132,7 +128,20 @@ function stack(columns) {
   const among = (one) => mean([...one.before.map(({ start }) => start.y), ...one.after.map(({ end }) => end.y)]);
   for (const rank of columns.keys()) place(rank, () => MARGIN + tallest / 2);
   for (let sweep = 0; sweep < 2 * SWEEPS; sweep += 1) for (const rank of columns.keys()) place(rank, among);
-  return columns.length ? MARGIN + tallest : MARGIN - 2 * NODE_GAP;
+  return columns.length ? MARGIN + tallest : MARGIN - NODE_GAP;
+}
+
+function spread(columns, [tightest, widest], room) {
+  const widths = columns.map((column) => Math.max(...column.map((one) => one.width)));
+  const spare = widths.reduce((left, width) => left - width, room - 2 * MARGIN);
+  const gap = Math.floor(Math.min(Math.max(spare / Math.max(columns.length - 1, 1), tightest), widest));
+  let right = MARGIN - gap;
+  columns.forEach((column, rank) => {
+    const left = right + gap;
+    right = left + widths[rank];
+    for (const one of column) Object.assign(one, { left, right });
+  });
+  return right;
 }
 
 /** The nearest sequence that never falls. */
@@ -147,14 +156,14 @@ function rising(numbers) {
 }
 
 /** Rows of the nodes that have no edge, under the rest. */
-function shelve(loose, width, height, gap) {
+function shelve(loose, width, height) {
   const [wide, tall] = [Math.max(...loose.map((one) => one.width)), Math.max(...loose.map(extent))];
-  const pitch = wide + Math.min(gap, 2 * NODE_GAP);
+  const pitch = wide + NODE_GAP;
   const inRow = Math.min(loose.length, Math.max(FEWEST_LOOSE_IN_A_ROW, Math.floor(width / pitch)));
   loose.forEach((one, index) => {
     one.left = MARGIN + (index % inRow) * pitch;
     one.right = one.left + wide;
-    one.y = height + (Math.floor(index / inRow) + 1) * (tall + 2 * NODE_GAP) - extent(one) / 2;
+    one.y = height + (Math.floor(index / inRow) + 1) * (tall + NODE_GAP) - extent(one) / 2;
   });
   return { width: Math.max(width, loose[inRow - 1].right), height: loose.at(-1).y + extent(loose.at(-1)) / 2 };
 }

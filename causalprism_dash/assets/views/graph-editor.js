@@ -1,16 +1,38 @@
 // The graph editor: set up a search, edit what it finds, then save and publish the model.
 import { Import, Publish } from "../editor/dialogs.js";
-import { emptyGraph, possibleCauses, shapeOf, useDraft, withNodes } from "../editor/edits.js";
+import { emptyGraph, shapeOf, useDraft, withNodes } from "../editor/edits.js";
 import { firstSetup, searchOf, Setup } from "../editor/setup.js";
 import { Workbench } from "../editor/workbench.js";
-import { Await, Badge, Button, call, Card, Dialog, Empty, format, h, JobProgress, Loading, Notice } from "../kit/index.js";
+import {
+  Await,
+  Badge,
+  Button,
+  call,
+  Card,
+  Dialog,
+  Empty,
+  format,
+  h,
+  JobProgress,
+  Loading,
+  Notice,
+} from "../kit/index.js";
 import { useAction, useCall, useJob, useLinked, useSaved, useState } from "../kit/index.js";
 
 export default function GraphEditor({ table, graph, outcome, saved, ...rest }) {
   const result = useCall("graph_editor.open_table", { table, outcome, graph, saved });
-  const nothing = h(Card, null, h(Empty, { title: "No column can be an outcome", text: "A causal graph needs a number or a yes/no column that varies." }));
+  const nothing = h(
+    Card,
+    null,
+    h(Empty, {
+      title: "No column can be an outcome",
+      text: "A causal graph needs a number or a yes/no column that varies.",
+    }),
+  );
   const key = `graph editor ${table} ${graph ?? ""} ${rest.aio_id ?? ""}`;
-  return h(Await, { result }, (offer) => (offer.outcome === null ? nothing : h(Editor, { table, offer, storage: key, opened: saved, ...rest })));
+  return h(Await, { result }, (offer) =>
+    offer.outcome === null ? nothing : h(Editor, { table, offer, storage: key, opened: saved, ...rest }),
+  );
 }
 
 function Editor({ table, offer, storage, opened, folds }) {
@@ -24,7 +46,11 @@ function Editor({ table, offer, storage, opened, folds }) {
   const [, setGraph] = useLinked("graph");
   const { draft } = history;
 
-  const begin = (graph, outcome = chosen.outcome) => (history.edit({ graph: withOutcome(graph, outcome), outcome }), setDialog(null), setEditing(true));
+  const begin = (graph, outcome = chosen.outcome) => (
+    history.edit({ graph: withOutcome(graph, outcome), outcome }),
+    setDialog(null),
+    setEditing(true)
+  );
   const search = useJob("graph_editor.discover", history.ready && setupReady ? storage : "", begin);
   const save = async () => {
     const { model, graph } = await call("graph_editor.save", { table, ...draft });
@@ -43,33 +69,91 @@ function Editor({ table, offer, storage, opened, folds }) {
   };
   const onClose = () => setDialog(null);
   const tooFew = chosen.columns.length < 2;
-  const find = h(Button, { primary: true, disabled: tooFew || search.running, onClick: () => search.start({ table, ...searchOf(chosen) }) }, draft ? "Search again" : "Find the graph");
-  const setup = [h(Setup, { key: "setup", offer, setup: chosen, onChange: setSetup }), h(JobProgress, { key: "job", job: search })];
+  const find = h(
+    Button,
+    { primary: true, disabled: tooFew || search.running, onClick: () => search.start({ table, ...searchOf(chosen) }) },
+    draft ? "Search again" : "Find the graph",
+  );
+  const setup = [
+    h(Setup, { key: "setup", offer, setup: chosen, onChange: setSetup }),
+    h(JobProgress, { key: "job", job: search }),
+  ];
   const importing = dialog === "import" && h(Import, { table, onGraph: begin, onClose });
   if (!draft) {
     const byHand = h(Button, { disabled: tooFew, onClick: () => begin(emptyGraph(chosen.columns)) }, "Draw it by hand");
-    const ways = h("div.cp-row", find, byHand, h(Button, { quiet: true, onClick: () => open("import") }, "Import DAGitty text"));
-    return h(Card, { title: "Causal graph", term: "causal graph", subtitle: "First find what causes what. Then anyone can ask what if." }, setup, ways, importing);
+    const ways = h(
+      "div.cp-row",
+      find,
+      byHand,
+      h(Button, { quiet: true, onClick: () => open("import") }, "Import DAGitty text"),
+    );
+    return h(
+      Card,
+      {
+        title: "Causal graph",
+        term: "causal graph",
+        subtitle: "First find what causes what. Then anyone can ask what if.",
+      },
+      setup,
+      ways,
+      importing,
+    );
   }
 
   const { graph, outcome } = draft;
   const isSaved = Boolean(saved.draft) && shapeOf(saved.draft) === shapeOf(draft);
+  const isFolded = folds && isSaved && !editing;
   const publish = h(Button, { key: "publish", icon: "link", onClick: () => open("publish") }, "Publish");
-  const keepEdges = h(Button, { disabled: tooFew || search.running, onClick: () => begin(withNodes(graph, chosen.columns)) }, "Keep my edges");
-  const causes = [...possibleCauses(graph, outcome)].slice(1).sort();
+  const keepEdges = h(
+    Button,
+    { disabled: tooFew || search.running, onClick: () => begin(withNodes(graph, chosen.columns)) },
+    "Keep my edges",
+  );
   const dialogs = [
     importing,
-    dialog === "setup" && h(Dialog, { title: "Variables and search", width: 820, onClose, footer: h("div.cp-row", keepEdges, find) }, setup),
-    dialog === "publish" && h(Publish, { table, outcome, causes, disclaimer: offer.disclaimer, save: () => (setEditing(!isFolded), save()), onClose }),
+    dialog === "setup" &&
+      h(
+        Dialog,
+        { title: "Variables and search", width: 820, onClose, footer: h("div.cp-row", keepEdges, find) },
+        setup,
+      ),
+    dialog === "publish" &&
+      h(Publish, {
+        table,
+        graph,
+        outcome,
+        disclaimer: offer.disclaimer,
+        save: () => (setEditing(!isFolded), save()),
+        onClose,
+      }),
   ];
-  const isFolded = folds && isSaved && !editing;
-  const undirected = graph.undirected.length > 0 && h(Badge, { tone: "warning" }, `${format.count(graph.undirected.length, "edge")} with no direction`);
+  const undirected =
+    graph.undirected.length > 0 &&
+    h(Badge, { tone: "warning" }, `${format.count(graph.undirected.length, "edge")} with no direction`);
   const size = `${format.count(graph.nodes.length, "variable")}, ${format.count(graph.edges.length + graph.undirected.length, "edge")}`;
   const edit = h(Button, { icon: "edit", onClick: () => setEditing(true) }, "Edit the graph");
-  const folded = h("section.cp-card", h("div.cp-card-head.cp-model-line", h("h2", `Model of ${outcome}`), h("span.cp-subtitle", size), undirected, h("div.cp-actions", edit, publish)));
+  const folded = h(
+    "section.cp-card",
+    h(
+      "div.cp-card-head.cp-model-line",
+      h("h2", `Model of ${outcome}`),
+      h("span.cp-subtitle", size),
+      undirected,
+      h("div.cp-actions", edit, publish),
+    ),
+  );
   const idle = saving.busy || (isSaved && !folds);
-  const saveButton = h(Button, { key: "save", primary: true, disabled: idle, onClick: saving.run }, folds ? "Save and ask what if" : isSaved ? "Saved" : "Save model");
-  const bench = h(Workbench, { table, history, open, actions: [publish, saveButton] }, dialog !== "setup" && h(JobProgress, { job: search }), h(Notice, null, saving.error));
+  const saveButton = h(
+    Button,
+    { key: "save", primary: true, disabled: idle, onClick: saving.run },
+    folds ? "Save and ask what if" : isSaved ? "Saved" : "Save model",
+  );
+  const bench = h(
+    Workbench,
+    { table, history, open, actions: [publish, saveButton] },
+    dialog !== "setup" && h(JobProgress, { job: search }),
+    h(Notice, null, saving.error),
+  );
   return h("div.cp-graph-editor", isFolded ? folded : bench, ...dialogs);
 }
 

@@ -8,7 +8,8 @@ import { Target } from "../whatif/target.js";
 import { Tracker } from "../whatif/tracker.js";
 import { Certainty, ProfileCard, reason } from "../whatif/verdict.js";
 
-const HOW_TO = "Turn a knob or type a value, and its effects follow along the arrows. × lets a variable follow its causes again.";
+const HOW_TO =
+  "Turn a knob or type a value, and its effects follow along the arrows. × lets a variable follow its causes again.";
 
 export default function WhatIf({ model: given }) {
   const [handle] = useLinked("model", given);
@@ -26,7 +27,11 @@ function Panel({ model, handle }) {
   const A = useMemo(() => answer(model, profiles.A), [profiles.A]);
   const answers = { A, B: useMemo(() => profiles.B && answer(model, profiles.B), [profiles.B]) ?? A };
   const card = (side) => {
-    const handlers = { onSet: (profile) => put({ [side]: profile }), onCopy: () => put({ B: profiles.A }), onPick: () => setPicking(side) };
+    const handlers = {
+      onSet: (profile) => put({ [side]: profile }),
+      onCopy: () => put({ B: profiles.A }),
+      onPick: () => setPicking(side),
+    };
     return h(ProfileCard, { key: side, model, side, profile: profiles[side], answer: answers[side], ...handlers });
   };
   const pick = (profile) => (put({ [picking]: profile }), setPicking(null));
@@ -44,7 +49,12 @@ function Panel({ model, handle }) {
         h(Board, { model, profiles, answers, change }),
         h(Notes, { notes: model.notes }),
       ),
-      h("div.cp-what-if-side", h(Target, shared), model.show_rows && h(ProfileMap, { ...shared, answers, compares: Boolean(profiles.B) }), h(Tracker, shared)),
+      h(
+        "div.cp-what-if-side",
+        h(Target, shared),
+        model.show_rows && h(ProfileMap, { ...shared, answers, compares: Boolean(profiles.B) }),
+        h(Tracker, shared),
+      ),
     ),
     picking && h(RowPicker, { model, handle, side: picking, onPick: pick, onClose: () => setPicking(null) }),
   );

@@ -16,26 +16,59 @@ export function Board({ model, profiles, answers, change }) {
   const isSet = (side, name) => Boolean(profiles[side] && answers[side].sources.get(name).setting);
   const cut = variables.map(({ name }) => name).filter((name) => SIDES.some((side) => isSet(side, name)));
   const nodes = useMemo(
-    () => variables.map((variable) => ({ id: variable.name, variable, width: WIDTH, height: HEIGHTS[variable.name === model.outcome ? "number" : variable.kind] })),
+    () =>
+      variables.map((variable) => ({
+        id: variable.name,
+        variable,
+        width: WIDTH,
+        height: HEIGHTS[variable.name === model.outcome ? "number" : variable.kind],
+      })),
     [variables],
   );
   const edges = useMemo(() => {
     const shown = model.edges.filter(({ to }) => variables.some(({ name }) => name === to));
-    return shown.map((edge) => ({ ...edge, title: edgeWords(edge), dashed: edge.assumed, faded: cut.includes(edge.to) }));
+    return shown.map((edge) => ({
+      ...edge,
+      title: edgeWords(edge),
+      dashed: edge.assumed,
+      faded: cut.includes(edge.to),
+    }));
   }, [variables, JSON.stringify(cut)]);
 
   const renderNode = ({ id, variable }) => {
     if (id === model.outcome) return h(Outcome, { model, variable, profiles, answers });
-    const state = SIDES.map((side) => ({ side, value: answers[side].values.get(id), set: isSet(side, id), idle: !profiles[side] }));
+    const state = SIDES.map((side) => ({
+      side,
+      value: answers[side].values.get(id),
+      set: isSet(side, id),
+      idle: !profiles[side],
+    }));
     return h(Controls, { variable, state, change });
   };
   const assumed = model.edges.some((edge) => edge.assumed) && [{ dashed: true }, "direction assumed"];
-  const entries = [[{ sign: 1 }, "raises"], [{ sign: -1 }, "lowers"], [{ strength: 0.8 }, "strong"], [{ faded: true, strength: 0.5 }, "cut by a setting"], assumed];
+  const entries = [
+    [{ sign: 1 }, "raises"],
+    [{ sign: -1 }, "lowers"],
+    [{ strength: 0.8 }, "strong"],
+    [{ faded: true, strength: 0.5 }, "cut by a setting"],
+    assumed,
+  ];
   const others = model.variables.length - causes.length;
-  const focus = h(Checkbox, { value: focused, onChange: setFocused, label: `Hide the ${format.count(others, "variable")} with no effect on the outcome` });
+  const focus = h(Checkbox, {
+    value: focused,
+    onChange: setFocused,
+    label: `Hide the ${format.count(others, "variable")} with no effect on the outcome`,
+  });
   return h(
     "div.cp-board",
-    h(Graph, { nodes, edges, renderNode, gap: 44, last: model.outcome, label: "The causal graph, with a control for each variable" }),
+    h(Graph, {
+      nodes,
+      edges,
+      renderNode,
+      gap: 44,
+      last: model.outcome,
+      label: "The causal graph, with a control for each variable",
+    }),
     h("div.cp-graph-foot", h(Legend, { entries }), others > 0 && focus),
   );
 }
@@ -52,9 +85,18 @@ const Controls = memo(
     const control = ({ side, value, set, idle }) => {
       const onChange = (given, dragging) => change(side, variable.name, given, dragging);
       const words = `Release ${variable.name}, profile ${side}`;
-      const release = h("button.cp-release", { type: "button", "aria-label": words, title: words, onClick: () => onChange(null) }, h(Icon, { name: "close" }));
+      const release = h(
+        "button.cp-release",
+        { type: "button", "aria-label": words, title: words, onClick: () => onChange(null) },
+        h(Icon, { name: "close" }),
+      );
       const className = [set && "cp-held", idle && "cp-idle"].filter(Boolean).join(" ");
-      return h(`div.cp-setter.cp-side-${side}`, { key: side, className }, h(Control, { variable, side, value, onChange }), set && release);
+      return h(
+        `div.cp-setter.cp-side-${side}`,
+        { key: side, className },
+        h(Control, { variable, side, value, onChange }),
+        set && release,
+      );
     };
     const controls = h(variable.kind === "number" ? "div.cp-knobs" : "div.cp-setter-rows", state.map(control));
     return h("div.cp-variable", h(Name, variable), controls);
@@ -68,17 +110,37 @@ const NumberControl = ({ value, ...rest }) => h(Knob, { value: value[0], ...rest
 function YesNo({ variable, side, value, onChange }) {
   const button = (share, level) => {
     const answer = variable.levels[level];
-    const props = { key: level, type: "button", "aria-pressed": share > 0.9995, style: { "--cp-share": `${100 * share}%` } };
+    const props = {
+      key: level,
+      type: "button",
+      "aria-pressed": share > 0.9995,
+      style: { "--cp-share": `${100 * share}%` },
+    };
     const text = level && share > 0.0005 && share < 0.9995 ? format.percent(share) : answer;
-    return h("button", { ...props, "aria-label": answer, title: `${answer}: ${format.percent(share)}`, onClick: () => onChange(answer) }, text);
+    return h(
+      "button",
+      { ...props, "aria-label": answer, title: `${answer}: ${format.percent(share)}`, onClick: () => onChange(answer) },
+      text,
+    );
   };
-  return [h(Mark, { key: "mark", side }), h("div.cp-yes-no", { key: "buttons", role: "group", "aria-label": `${variable.name}, profile ${side}` }, shares(value).map(button))];
+  return [
+    h(Mark, { key: "mark", side }),
+    h(
+      "div.cp-yes-no",
+      { key: "buttons", role: "group", "aria-label": `${variable.name}, profile ${side}` },
+      shares(value).map(button),
+    ),
+  ];
 }
 
 function Levels({ variable, side, value, onChange }) {
   const level = likeliest(value);
   const isCertain = shares(value)[level] > 0.9995;
-  const props = { value: isCertain ? level : "", "aria-label": `${variable.name}, profile ${side}`, title: written(variable, value) };
+  const props = {
+    value: isCertain ? level : "",
+    "aria-label": `${variable.name}, profile ${side}`,
+    title: written(variable, value),
+  };
   const select = h(
     "select.cp-input",
     { key: "levels", ...props, onChange: ({ target }) => onChange(variable.levels[target.value]) },

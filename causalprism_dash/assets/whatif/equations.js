@@ -12,7 +12,8 @@ export const likeliest = (value) => shares(value).indexOf(Math.max(...shares(val
 /** What a table or a control gives, as a value, or null if it is missing or unknown. */
 export function encode({ kind, levels }, given) {
   if (kind === "number") return Number.isFinite(given) ? [given] : null;
-  if (kind === "yes/no" && typeof given !== "string") return given != null && given >= 0 && given <= 1 ? [Number(given)] : null;
+  if (kind === "yes/no" && typeof given !== "string")
+    return given != null && given >= 0 && given <= 1 ? [Number(given)] : null;
   return levels.includes(String(given)) ? oneHot(levels.indexOf(String(given)), levels.length - 1) : null;
 }
 
@@ -21,7 +22,8 @@ function predict({ link, base, parents }, values) {
   for (const { name, centre, slopes } of parents) {
     const value = values.get(name);
     for (let row = 0; row < centre.length; row += 1) {
-      for (let column = 0; column < score.length; column += 1) score[column] += (value[row] - centre[row]) * slopes[row][column];
+      for (let column = 0; column < score.length; column += 1)
+        score[column] += (value[row] - centre[row]) * slopes[row][column];
     }
   }
   if (link === "linear") return score;
@@ -78,11 +80,15 @@ export function evaluate({ variables, most_worlds: mostWorlds }, sources) {
     worlds = worlds.flatMap((world) => {
       if (!isUncertain(variable, world.values.get(name))) return [world];
       const atLevel = (level) => new Map(world.values).set(name, oneHot(level, base.length));
-      return shares(world.values.get(name)).map((share, level) => ({ chance: world.chance * share, values: atLevel(level) }));
+      return shares(world.values.get(name)).map((share, level) => ({
+        chance: world.chance * share,
+        values: atLevel(level),
+      }));
     });
   }
   if (worlds.length === 1) return worlds[0].values;
-  const mean = (name) => (first, at) => first + sum(worlds.map(({ chance, values }) => chance * (values.get(name)[at] - first)));
+  const mean = (name) => (first, at) =>
+    first + sum(worlds.map(({ chance, values }) => chance * (values.get(name)[at] - first)));
   return new Map([...worlds[0].values].map(([name, value]) => [name, value.map(mean(name))]));
 }
 
@@ -122,14 +128,17 @@ export function standardise(variables, valueFor) {
   const row = [];
   for (const variable of variables) {
     const { columns, mean, scale } = variable;
-    valueFor(variable).forEach((number, at) => (row[columns[at]] = Math.min(Math.max((number - mean[at]) / scale[at], -1e6), 1e6)));
+    valueFor(variable).forEach(
+      (number, at) => (row[columns[at]] = Math.min(Math.max((number - mean[at]) / scale[at], -1e6), 1e6)),
+    );
   }
   return row;
 }
 
 /** The share of the data that is less typical than these values. */
 export function realism({ variables, realism: { means, factors, offsets, quantiles } }, values) {
-  const plain = ({ name, kind, base }) => (kind === "number" ? values.get(name) : oneHot(likeliest(values.get(name)), base.length));
+  const plain = ({ name, kind, base }) =>
+    kind === "number" ? values.get(name) : oneHot(likeliest(values.get(name)), base.length);
   const row = standardise(variables, plain);
   const logs = means.map((mean, component) => {
     let distance = 0;

@@ -5,7 +5,16 @@ import { clamp, rounded, stepOf, toStep } from "./profiles.js";
 const SWEEP = 1.5 * Math.PI;
 const RADIUS = 16;
 const DEAD_CENTRE = 0.12;
-const KEYS = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1, PageUp: 10, PageDown: -10, End: 1e9, Home: -1e9 };
+const KEYS = {
+  ArrowUp: 1,
+  ArrowRight: 1,
+  ArrowDown: -1,
+  ArrowLeft: -1,
+  PageUp: 10,
+  PageDown: -10,
+  End: 1e9,
+  Home: -1e9,
+};
 
 const point = (share) => [RADIUS * Math.sin((share - 0.5) * SWEEP), -RADIUS * Math.cos((share - 0.5) * SWEEP)];
 const TRACK = `M${point(0)}A${RADIUS} ${RADIUS} 0 1 1 ${point(1)}`;
@@ -37,7 +46,8 @@ export function Knob({ variable, side, value, onChange }) {
     "aria-valuemin": low,
     "aria-valuemax": high,
     "aria-valuenow": rounded(variable, value),
-    onPointerDown: (event) => event.button === 0 && (event.currentTarget.setPointerCapture(event.pointerId), turn(event)),
+    onPointerDown: (event) =>
+      event.button === 0 && (event.currentTarget.setPointerCapture(event.pointerId), turn(event)),
     onPointerMove: (event) => event.currentTarget.hasPointerCapture(event.pointerId) && turn(event),
     onLostPointerCapture: () => {
       if (held.current !== null) onChange(held.current, false);

@@ -3,11 +3,13 @@ import { format, h, useCallback, useLinked, useMemo, useRef, useState } from "..
 import { abduce, evaluate, likeliest, realism, shares } from "./equations.js";
 
 export const SIDES = ["A", "B"];
-const STEPS_OF_A_KNOB = 100;
+const FEWEST_STEPS = 50;
 
+const powerOfTen = (number) => 10 ** Math.floor(Math.log10(number));
 export const outcomeOf = (model) => model.variables.find(({ name }) => name === model.outcome);
 export const clamp = (number, low = 0, high = 1) => Math.min(Math.max(number, low), high);
-export const without = (object, name) => Object.fromEntries(Object.entries(object ?? {}).filter(([key]) => key !== name));
+export const without = (object, name) =>
+  Object.fromEntries(Object.entries(object ?? {}).filter(([key]) => key !== name));
 
 /** The usual value of each variable that has no cause. The others follow from those. */
 export function typical(model) {
@@ -38,8 +40,16 @@ export function useProfiles(model) {
   const [dragged, setDragged] = useState(null);
   const settled = useMemo(() => {
     // What a host or an earlier model left in the store may name other variables.
-    const known = (given) => Object.fromEntries(Object.entries(given ?? {}).filter(([name]) => model.variables.some((one) => one.name === name)));
-    const clean = (profile) => profile && { row: profile.row, values: known(profile.values), changes: without(known(profile.changes), model.outcome) };
+    const known = (given) =>
+      Object.fromEntries(
+        Object.entries(given ?? {}).filter(([name]) => model.variables.some((one) => one.name === name)),
+      );
+    const clean = (profile) =>
+      profile && {
+        row: profile.row,
+        values: known(profile.values),
+        changes: without(known(profile.changes), model.outcome),
+      };
     return { A: clean(shared?.A) ?? typical(model), B: clean(shared?.B) ?? null };
   }, [shared, model]);
   const latest = useRef();
@@ -47,7 +57,10 @@ export function useProfiles(model) {
   const put = useCallback((some) => (setShared({ ...latest.current, ...some }), setDragged(null)), []);
   const change = useCallback((side, name, value, dragging) => {
     const old = latest.current[side] ?? latest.current.A;
-    const profile = { ...old, changes: value === null ? without(old.changes, name) : { ...old.changes, [name]: value } };
+    const profile = {
+      ...old,
+      changes: value === null ? without(old.changes, name) : { ...old.changes, [name]: value },
+    };
     if (!dragging) return put({ [side]: profile });
     // Drawn at once, so that it shows in the very frame of the pointer's move.
     window.ReactDOM.flushSync(() => setDragged({ ...latest.current, [side]: profile }));
@@ -57,17 +70,21 @@ export function useProfiles(model) {
 
 /** The round step by which a number's knob moves. */
 export function stepOf({ low, high, whole }) {
-  const step = 10 ** Math.floor(Math.log10((high - low) / (STEPS_OF_A_KNOB / 2)));
+  const step = powerOfTen((high - low) / FEWEST_STEPS);
   return whole ? Math.max(step, 1) : step;
 }
 
 export const toStep = (number, step, round = Math.round) => Number((round(number / step) * step).toPrecision(12));
 
 /** A number with the digits that its variable's range calls for. */
-export const rounded = (variable, number) => toStep(number, Math.min(stepOf({ ...variable, whole: false }), 1));
+export function rounded({ low, high }, number) {
+  const step = Math.min(powerOfTen((high - low) / (4 * FEWEST_STEPS)), 1);
+  return toStep(number, Math.abs(number) < step ? step / 100 : step);
+}
 
 export function written(variable, value) {
-  if (variable.kind === "number") return rounded(variable, value[0]).toLocaleString("en-US", { maximumFractionDigits: 12 }).replace("-", "−");
+  if (variable.kind === "number")
+    return rounded(variable, value[0]).toLocaleString("en-US", { maximumFractionDigits: 12 }).replace("-", "−");
   const level = likeliest(value);
   const share = shares(value)[level];
   return share > 0.9995 ? variable.levels[level] : `${variable.levels[level]} (${format.percent(share)})`;

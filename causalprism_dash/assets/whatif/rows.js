@@ -23,15 +23,32 @@ export function RowPicker({ model, handle, side, onPick, onClose }) {
   const go = (first) => setPlace({ order, from: first });
   const footer = h(
     "div.cp-row.cp-pager",
-    h(Button, { icon: "left", label: "Earlier rows", disabled: !start, onClick: () => go(Math.max(1, start + 1 - page)) }),
+    h(Button, {
+      icon: "left",
+      label: "Earlier rows",
+      disabled: !start,
+      onClick: () => go(Math.max(1, start + 1 - page)),
+    }),
     h(NumberInput, { value: from, onChange: go, min: 1, max: model.rows, step: 1, label: "First row shown" }),
     h("span.cp-muted", `of ${format.count(model.rows)}`),
-    h(Button, { icon: "right", label: "Later rows", disabled: start + page >= model.rows, onClick: () => go(start + 1 + page) }),
+    h(Button, {
+      icon: "right",
+      label: "Later rows",
+      disabled: start + page >= model.rows,
+      onClick: () => go(start + 1 + page),
+    }),
   );
   return h(
     Dialog,
     { title: `Pick a row as profile ${side}`, width: 1100, onClose, footer },
-    h(Segmented, { value: order, options: ORDERS, label: "Order", onChange: (chosen) => setPlace({ order: chosen, from: 1 }) }),
-    h(Await, { result }, ({ rows }) => h(Table, { columns, rows, label: "Rows", maxHeight: 440, onPick: (row) => onPick({ ...row, changes: {} }) })),
+    h(Segmented, {
+      value: order,
+      options: ORDERS,
+      label: "Order",
+      onChange: (chosen) => setPlace({ order: chosen, from: 1 }),
+    }),
+    h(Await, { result }, ({ rows }) =>
+      h(Table, { columns, rows, label: "Rows", maxHeight: 440, onPick: (row) => onPick({ ...row, changes: {} }) }),
+    ),
   );
 }

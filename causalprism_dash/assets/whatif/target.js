@@ -12,11 +12,19 @@ export const Target = memo(({ model, handle, settled, put }) => {
   const question = JSON.stringify([start, target, locked]);
   const search = useAction(async () => {
     const args = { model: handle, profile: asked(model, start), target: isRisk ? target / 100 : target, locked };
-    setFound({ question, ...(await call("what_if_panel.suggest", args).then((plan) => ({ plan }), ({ message }) => ({ message }))) });
+    setFound({
+      question,
+      ...(await call("what_if_panel.suggest", args).then(
+        (plan) => ({ plan }),
+        ({ message }) => ({ message }),
+      )),
+    });
   });
   const onSubmit = (event) => (event.preventDefault(), search.run());
   const range = isRisk ? { min: 0, max: 100 } : {};
-  const causes = towardsOutcome(model).variables.map(({ name }) => name).filter((name) => name !== model.outcome);
+  const causes = towardsOutcome(model)
+    .variables.map(({ name }) => name)
+    .filter((name) => name !== model.outcome);
   const current = found?.question === question ? found : {};
   return h(
     Card,
@@ -24,12 +32,21 @@ export const Target = memo(({ model, handle, settled, put }) => {
     h(
       "form.cp-target",
       { onSubmit },
-      h(Field, { label: `Target ${outcomeName(model)}${isRisk ? ", in %" : ""}` }, h(NumberInput, { value: target, onChange: setTarget, required: true, ...range })),
+      h(
+        Field,
+        { label: `Target ${outcomeName(model)}${isRisk ? ", in %" : ""}` },
+        h(NumberInput, { value: target, onChange: setTarget, required: true, ...range }),
+      ),
       h(Button, { type: "submit", disabled: search.busy }, "Find changes"),
     ),
     h(Notice, { tone: "warning" }, current.message),
     current.plan && h(Plan, { model, start, plan: current.plan, put }),
-    causes.length > 0 && h(Field, { label: "Lock what cannot change", term: "lock" }, h(Chips, { value: locked, options: causes, onChange: setLocked })),
+    causes.length > 0 &&
+      h(
+        Field,
+        { label: "Lock what cannot change", term: "lock" },
+        h(Chips, { value: locked, options: causes, onChange: setLocked }),
+      ),
   );
 });
 
@@ -41,16 +58,33 @@ function Plan({ model, start, plan, put }) {
   const tidy = (variable) => {
     const { name, kind, levels, low, high } = variable;
     if (kind !== "number") return kind === "yes/no" ? levels[plan[name]] : plan[name];
-    const stepped = toStep(plan[name], stepOf(variable), plan[name] > before.values.get(name)[0] ? Math.ceil : Math.floor);
+    const stepped = toStep(
+      plan[name],
+      stepOf(variable),
+      plan[name] > before.values.get(name)[0] ? Math.ceil : Math.floor,
+    );
     return stepped < low || stepped > high ? plan[name] : stepped;
   };
-  const profile = { ...start, changes: { ...start.changes, ...Object.fromEntries(variables.map((one) => [one.name, tidy(one)])) } };
+  const profile = {
+    ...start,
+    changes: { ...start.changes, ...Object.fromEntries(variables.map((one) => [one.name, tidy(one)])) },
+  };
   const after = answer(model, profile);
   const line = (variable) => {
     const [from, to] = [before.values.get(variable.name), encode(variable, profile.changes[variable.name])];
-    return h("li", { key: variable.name }, `${variable.name}: ${written(variable, from)} → `, h("b", written(variable, to)));
+    return h(
+      "li",
+      { key: variable.name },
+      `${variable.name}: ${written(variable, from)} → `,
+      h("b", written(variable, to)),
+    );
   };
   const rare = after.realism < model.realism.rare ? " Few real cases look like this." : "";
   const apply = h(Button, { small: true, primary: true, onClick: () => put({ B: profile }) }, "Apply to B");
-  return h(Notice, { tone: "info", action: apply }, h("ul.cp-plan", variables.map(line)), h("span.cp-hint", `Gives ${writtenOutcome(model, after.outcome)}.${rare}`));
+  return h(
+    Notice,
+    { tone: "info", action: apply },
+    h("ul.cp-plan", variables.map(line)),
+    h("span.cp-hint", `Gives ${writtenOutcome(model, after.outcome)}.${rare}`),
+  );
 }

@@ -11,7 +11,15 @@ export const Tracker = memo(({ model, handle, settled, put }) => {
   const current = states.findIndex((state) => JSON.stringify(state) === JSON.stringify(settled));
   const keep = () => setStates([...states, settled].slice(-MOST_STATES));
   const actions = [
-    states.length > 0 && h(Button, { key: "clear", small: true, quiet: true, icon: "remove", label: "Forget the saved states", onClick: () => setStates([]) }),
+    states.length > 0 &&
+      h(Button, {
+        key: "clear",
+        small: true,
+        quiet: true,
+        icon: "remove",
+        label: "Forget the saved states",
+        onClick: () => setStates([]),
+      }),
     h(Button, { key: "save", small: true, disabled: current >= 0, onClick: keep }, "Save state"),
   ];
   const hint = h("p.cp-hint", "Save a state to see the outcome across your tries, and to come back to any of them.");
@@ -20,7 +28,10 @@ export const Tracker = memo(({ model, handle, settled, put }) => {
 
 function Chart({ model, states, current, put }) {
   const [frame, { width }] = useSize();
-  const outcomes = useMemo(() => states.map((state) => SIDES.map((side) => state[side] && answer(model, state[side]).outcome)), [states]);
+  const outcomes = useMemo(
+    () => states.map((state) => SIDES.map((side) => state[side] && answer(model, state[side]).outcome)),
+    [states],
+  );
   const known = outcomes.flat().filter((outcome) => outcome !== null);
   const [low, high] = [Math.min(...known), Math.max(...known)];
   const pitch = Math.max(0, width - LEFT) / Math.max(states.length, 4);
@@ -30,7 +41,11 @@ function Chart({ model, states, current, put }) {
     const told = SIDES.flatMap((side, at) => (pair[at] === null ? [] : `${side} ${writtenOutcome(model, pair[at])}`));
     const words = `Go back to state ${index + 1}: ${told.join(", ")}`;
     const props = { key: index, type: "button", "aria-label": words, title: words, "aria-pressed": index === current };
-    return h("button", { ...props, style: { left: LEFT + index * pitch, width: pitch }, onClick: () => put(states[index]) }, index + 1);
+    return h(
+      "button",
+      { ...props, style: { left: LEFT + index * pitch, width: pitch }, onClick: () => put(states[index]) },
+      index + 1,
+    );
   };
   const series = (side, at) => {
     const points = outcomes.flatMap((pair, index) => (pair[at] === null ? [] : [[x(index), y(pair[at])]]));
@@ -38,7 +53,17 @@ function Chart({ model, states, current, put }) {
     return h(`g.cp-side-${side}`, { key: side }, h("polyline", { points: points.join(" ") }), marks);
   };
   const tick = (outcome, key) =>
-    h("g", { key }, h("line", { x1: LEFT, x2: width, y1: y(outcome), y2: y(outcome) }), h("text", { x: LEFT - 6, y: y(outcome) }, writtenOutcome(model, outcome)));
-  const chart = h("svg", { width: "100%", height: HEIGHT, "aria-hidden": true }, [...new Set([low, high])].map(tick), SIDES.map(series));
+    h(
+      "g",
+      { key },
+      h("line", { x1: LEFT, x2: width, y1: y(outcome), y2: y(outcome) }),
+      h("text", { x: LEFT - 6, y: y(outcome) }, writtenOutcome(model, outcome)),
+    );
+  const chart = h(
+    "svg",
+    { width: "100%", height: HEIGHT, "aria-hidden": true },
+    [...new Set([low, high])].map(tick),
+    SIDES.map(series),
+  );
   return h("div.cp-tracker", { ref: frame }, outcomes.map(state), chart);
 }

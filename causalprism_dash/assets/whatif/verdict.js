@@ -11,35 +11,56 @@ export function ProfileCard({ model, side, profile, answer, onSet, onCopy, onPic
   const pick = model.show_rows && h(Button, { small: true, icon: "table", onClick: onPick }, "Pick a row");
   if (!profile) {
     const copy = h(Button, { small: true, primary: true, icon: "copy", onClick: onCopy }, "Copy A to compare");
-    return h("div.cp-profile.cp-unused.cp-side-B", h("div.cp-row", h(Mark, { side }), copy, pick), h("span.cp-hint", "Or turn any B knob."));
+    return h(
+      "div.cp-profile.cp-unused.cp-side-B",
+      h("div.cp-row", h(Mark, { side }), copy, pick),
+      h("span.cp-hint", "Or turn any B knob."),
+    );
   }
   const changes = Object.keys(profile.changes).length;
-  const origin = (profile.row ? `Row ${format.count(profile.row)}` : "Typical case") + (changes ? `, ${format.count(changes, "change")}` : "");
+  const origin =
+    (profile.row ? `Row ${format.count(profile.row)}` : "Typical case") +
+    (changes ? `, ${format.count(changes, "change")}` : "");
   const tool = (icon, label, onClick) => h(Button, { small: true, quiet: true, icon, label, onClick });
   const tools =
     side === "A"
       ? [tool("undo", "Reset A to a typical case", () => onSet(typical(model)))]
       : [tool("copy", "Copy A into B", onCopy), tool("close", "End the comparison", () => onSet(null))];
-  const recorded = answer.recorded !== null && `Recorded: ${profile.values[model.outcome]}.${changes ? ` Given that, the chance is now ${format.percent(answer.recorded)}.` : ""}`;
+  const recorded =
+    answer.recorded !== null &&
+    `Recorded: ${profile.values[model.outcome]}.${changes ? ` Given that, now ${format.percent(answer.recorded)}.` : ""}`;
   return h(
     `div.cp-profile.cp-side-${side}`,
     { role: "group", "aria-label": `Profile ${side}` },
     h("div.cp-row", h(Mark, { side }), h("span.cp-clip", origin), h("div.cp-actions", null, pick, ...tools)),
     h(
       "div.cp-profile-body",
-      h("div.cp-profile-outcome", h("strong", writtenOutcome(model, answer.outcome)), h("span.cp-hint.cp-clip", outcomeName(model))),
-      h(Meter, { model, side, share: answer.realism }),
+      h(
+        "div.cp-profile-outcome",
+        h("strong", writtenOutcome(model, answer.outcome)),
+        h("span.cp-hint.cp-clip", outcomeName(model)),
+      ),
+      h(Meter, { model, side, answer }),
     ),
-    recorded && h("span.cp-hint", recorded),
+    recorded && h("span.cp-hint.cp-clip", recorded),
   );
 }
 
-function Meter({ model, side, share }) {
-  const word = share < model.realism.rare ? "Rare" : share < COMMON ? "Unusual" : "Common";
-  const meter = { role: "meter", "aria-label": `Realism of profile ${side}`, "aria-valuemin": 0, "aria-valuemax": 1, "aria-valuenow": share.toFixed(2), "aria-valuetext": word };
+function Meter({ model, side, answer: { realism: share, sources } }) {
+  const isOutside = ({ name, low, high }) => sources.get(name).setting?.some((number) => number < low || number > high);
+  const isUnseen = model.variables.some(isOutside);
+  const word = share < model.realism.rare ? "Rare" : isUnseen ? "Unseen" : share < COMMON ? "Unusual" : "Common";
+  const meter = {
+    role: "meter",
+    "aria-label": `Realism of profile ${side}`,
+    "aria-valuemin": 0,
+    "aria-valuemax": 1,
+    "aria-valuenow": share.toFixed(2),
+    "aria-valuetext": word,
+  };
   return h(
     "div.cp-realism",
-    { className: word === "Rare" && "cp-rare" },
+    { className: (isUnseen || word === "Rare") && "cp-rare" },
     h("span.cp-label", h("span", `Realism: `, h("b", word)), h(Help, { term: "realism" })),
     h("div.cp-gauge", meter, h("div", { style: { left: 0, right: `${Math.min(98, 100 - 100 * share)}%` } })),
   );
@@ -48,9 +69,12 @@ function Meter({ model, side, share }) {
 /** The sentence that says why the outcomes differ. */
 export function reason(model, answers) {
   const gap = answers.B.outcome - answers.A.outcome;
-  const parts = [...splitDifference(model, answers.A.sources, answers.B.sources)].sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
+  const parts = [...splitDifference(model, answers.A.sources, answers.B.sources)].sort(
+    (a, b) => Math.abs(b[1]) - Math.abs(a[1]),
+  );
   const size = sum(parts.map(([, part]) => Math.abs(part)));
-  if (size < 1e-9 * outcomeOf(model).scale[0]) return `A and B have the same ${outcomeName(model)}: nothing that causes it differs.`;
+  if (size < 1e-9 * outcomeOf(model).scale[0])
+    return `A and B have the same ${outcomeName(model)}: nothing that causes it differs.`;
   const named = parts.filter(([, part]) => Math.abs(part) >= SMALLEST_REASON * size).slice(0, MOST_REASONS);
   const clauses = named.map(([name, part]) => `${cause(model, name, answers)} (${writtenEffect(model, part)})`);
   const rest = gap - sum(named.map(([, part]) => part));
@@ -60,11 +84,11 @@ export function reason(model, answers) {
 }
 
 function cause(model, name, answers) {
-  if (name === model.outcome) return "what the model does not know about them";
+  if (name === model.outcome) return "things outside the model";
   const variable = model.variables.find((one) => one.name === name);
   const [one, other] = [answers.A, answers.B].map(({ values }) => written(variable, values.get(name)));
   const isOwnPart = variable.parents.length && ![answers.A, answers.B].some(({ sources }) => sources.get(name).setting);
-  return isOwnPart ? `${name}, beyond what its causes explain` : `${name} ${other} against ${one}`;
+  return isOwnPart ? `the part of ${name} that its causes do not explain` : `${name} being ${other} and not ${one}`;
 }
 
 /** How sure the model is of a change, for this profile and for everyone. Two different rows have no such change. */
@@ -76,8 +100,11 @@ export function Certainty({ model, handle, settled: { A, B } }) {
   const steady = useDebounced(question, 150);
   const { value, loading } = useCall("what_if_panel.intervals", steady);
   const isCurrent = value && !loading && JSON.stringify(steady) === JSON.stringify(question);
-  const told = ({ value: effect, low, high }) => `${writtenEffect(model, effect)} (95% interval ${writtenEffect(model, low)} to ${writtenEffect(model, high)})`;
+  const told = ({ value: effect, low, high }) =>
+    `${writtenEffect(model, effect)} (95% interval ${writtenEffect(model, low)} to ${writtenEffect(model, high)})`;
   if (!isCurrent) return h("p.cp-hint.cp-certainty");
-  const everyone = value.everyone && ` If all ${format.count(model.rows, "row")} had ${value.changed.length > 1 ? "these settings" : "this setting"}, the average would move by ${told(value.everyone)}.`;
+  const everyone =
+    value.everyone &&
+    ` If all ${format.count(model.rows, "row")} had ${value.changed.length > 1 ? "these settings" : "this setting"}, the average would move by ${told(value.everyone)}.`;
   return h("p.cp-hint.cp-certainty", `For this case: ${told(value.own)}.`, everyone);
 }

@@ -8,6 +8,7 @@ import pandas as pd
 #: The true graph.
 EDGES = [
     ("age", "exercise_hours"),
+    ("age", "sleep_hours"),
     ("age", "blood_pressure"),
     ("age", "glucose"),
     ("job", "exercise_hours"),
@@ -31,9 +32,9 @@ def simulate(seed: int = 0, rows: int = 3000) -> pd.DataFrame:
     age = rng.integers(22, 76, rows)
     job = rng.choice(["desk", "manual", "shifts"], rows, p=[0.5, 0.3, 0.2])
     smoker, family_history = rng.random(rows) < 0.22, rng.random(rows) < 0.3
-    drinks = rng.poisson(rng.gamma(3, 1.5, rows))
     exercise = (6 - 0.04 * age + 1.6 * (job == "manual") + rng.gamma(6, 0.55, rows) - 3).round(1)
-    sleep = (7.3 - 1.0 * (job == "shifts") + rng.normal(0, 0.7, rows)).round(1)
+    sleep = (8 - 0.015 * age - 1.0 * (job == "shifts") + rng.normal(0, 0.7, rows)).round(1)
+    drinks = rng.poisson(rng.gamma(3, 1.5, rows))
     bmi = (36 - 0.9 * exercise - 1.0 * sleep + 0.35 * drinks + rng.gamma(8, 0.85, rows) - 6).round(1)
     pressure = (68 + 0.4 * age + 1.3 * bmi + 7 * smoker + rng.normal(0, 8, rows)).round()
     glucose = 42 + 0.25 * age + 1.7 * bmi - 1.2 * exercise + 0.7 * drinks + 9 * family_history + rng.normal(0, 6, rows)
