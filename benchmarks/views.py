@@ -17,7 +17,7 @@ from causalprism_dash.data.examples.campaign import simulate
 from causalprism_dash.workspace.subgroup_list import edit
 from tests.browser import chromium, served, watched_page
 
-COVARIATES, CLICKS, WEIGHED = 30, 20, 1_000
+COVARIATES, CLICKS, WEIGHED, QUIET_MS = 30, 20, 1_000, 2_000
 
 #: Resolves with the milliseconds until the frame after the three views show the row's rule.
 CLICK = """row => new Promise((resolve) => {
@@ -59,6 +59,12 @@ def weigh(page: Any) -> str:
     page.get_by_role("button", name="Weigh", exact=True).click()
     slider, requests, firsts, times = page.get_by_label("Weight of Coverage"), [], set(), []
     page.on("request", lambda request: requests.append(request.url))
+    # The first evidence marks load in the background, whatever the weights do.
+    while True:
+        requests.clear()
+        page.wait_for_timeout(QUIET_MS)
+        if not requests:
+            break
     for weight in range(0, 101, 5):
         times.append(slider.evaluate(WEIGH, weight))
         firsts.add(page.locator("tr[data-rule]").first.get_attribute("data-rule"))

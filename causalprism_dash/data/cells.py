@@ -75,8 +75,10 @@ def read_column(name: str, cells: pa.ChunkedArray, kind: str | None, habits: Hab
         levels = levels.str.normalize("NFC").str.replace("\u00a0", " ")
     filled = levels[~levels.str.fullmatch(GAPS)]
     values = None
+    has_digits = re.search(r"\d", "".join(filled.iloc[:PROBE].tolist()))
+    possible = [kind] if kind else ["number", "date"] if has_digits else ["yes/no"]
     for each, read in {"number": _numbers, "yes/no": _yes_no, "date": _dates}.items():
-        if values is None and kind in (None, each) and len(filled):
+        if values is None and each in possible and len(filled):
             values = _checked(read(filled, kind is not None, habits), filled, codes, each, kind is not None)
     if values is None:
         values = _labels(levels, codes, habits, notes)
@@ -184,7 +186,7 @@ def _labels(levels: pd.Series, codes: np.ndarray, habits: Habits, notes: list[st
         labels = labels[~labels.str.fullmatch(r"\W+|#.*")]
     elif len(labels) and labels.str.fullmatch("[A-Z]{2,5}").all() and not habits.writes_na:
         labels = levels[~levels.isin(BLANKS) | (levels == "NA")]  # North America, or Namibia
-    if len(labels) > PROBE:
+    if len(labels) > PROBE or len({label.lower() for label in labels.tolist()}) == len(labels):
         return labels
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))[labels.index]
     ranked = labels.iloc[np.argsort(-counts, kind="stable")]

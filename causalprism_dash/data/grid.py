@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from causalprism_dash.data.cells import GAPS
+from causalprism_dash.data.cells import BLANKS, GAPS
 from causalprism_dash.data.options import AmbiguousFile, Reading
 from causalprism_dash.errors import CausalPrismError, listing
 
@@ -55,10 +55,11 @@ def _is_title(rows: Sequence[Sequence[str]], filled: list[int], first: int, seco
     if rows[first][0].startswith("#") and rows[first][0] != "#" and not _has_value(rows[second]):
         return _has_value(rows[third])
     for below, after in zip(range(second, second + 5), range(second + 1, len(rows)), strict=False):
-        if filled[below] < filled[first] or _has_value(rows[below]):
+        if filled[below] < filled[first] or _has_value(rows[below]) or set(rows[below]).intersection(BLANKS):
             continue
         set_apart = not filled[below - 1] and filled[after] > 0
-        is_fuller = filled[below] > filled[first] and (set_apart or filled[below] == max(filled))
+        # A header may leave the column of row names blank.
+        is_fuller = filled[first] + (not rows[first][0]) < filled[below] == max(filled)
         if (is_fuller or set_apart) and _has_value(rows[after]) and (below == second or _has_value(rows[first])):
             return True
     return False
@@ -114,7 +115,7 @@ def _units(columns: list[pa.ChunkedArray]) -> list[str]:
     if not tops or len(tops[0]) < 3 or _has_value([top[0] for top in tops]):
         return []
     units = [top[0] for top in tops if top[0] and all(map(VALUE.fullmatch, top[1:]))]
-    is_dashes = {top[0] for top in tops} == {"", "-"}
+    is_dashes = {top[0] for top in tops} <= {"", "-"}
     return units if is_dashes or sum(not re.fullmatch(GAPS, unit) for unit in units) > 1 else []
 
 

@@ -13,7 +13,7 @@ from causalprism_dash.data.kinds import column_kind
 from causalprism_dash.rules.conditions import EPOCH, Among, Bound, Condition, Interval, as_number, as_numbers
 from causalprism_dash.rules.spelling import as_text
 
-BINS, SLIDER_STEPS = 24, 200
+BINS, SLIDER_STEPS = 24, 500
 #: Numbers with no more levels than this are drawn as a set.
 FEW_LEVELS = 5
 MOST_CIRCLES, MOST_CHOICES, LONGEST_LABEL = 12, 200, 80

@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 import pandas as pd
 
+from causalprism_dash.data.kinds import column_kind
 from causalprism_dash.errors import listing
 from causalprism_dash.figures.profiles import Profile
 from causalprism_dash.figures.short_names import short_names
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 #: The rows of one answer stop here, so that no response is large.
 MOST_BYTES = 1_500_000
-MOST_COLUMNS = 200
+MOST_COLUMNS, MOST_RULES_ON_OUTCOMES = 200, 2_500
 ARMS = ("treated", "control")
 
 
@@ -38,6 +39,7 @@ def overview(found: Subgroups) -> dict[str, Any]:
         "better": study.roles.better,
         "inSample": found.in_sample,
         "covariates": study.covariates,
+        "otherOutcomes": other_outcomes(found),
         "frontSize": len(found.front),
         "metrics": metrics(found),
     }
@@ -51,6 +53,7 @@ def metrics(found: Subgroups) -> list[dict[str, Any]]:
             "key": "effect",
             "label": "Effect",
             "term": "subgroup effect",
+            "format": "points" if found.study.sample.yes_no else "signed",
             "inverted": found.study.roles.better == "lower",
         },
         {"key": "coverage", "label": "Coverage", "term": "coverage", "hint": "of rows", "format": "percent"},
@@ -65,12 +68,29 @@ def metrics(found: Subgroups) -> list[dict[str, Any]]:
     return [*usual, *own]
 
 
+def other_outcomes(found: Subgroups) -> list[str]:
+    """The columns that the treatment might also change: numbers and yes/no that the study has left out."""
+    study = found.study
+    taken = {
+        *study.covariates,
+        *study.sample.responses,
+        study.roles.weights,
+        study.roles.cluster,
+        study.roles.propensity,
+    }
+    return [
+        name for name in study.table if name not in taken and column_kind(study.table[name]) in ("number", "yes/no")
+    ]
+
+
 def caution(found: Subgroups, rule: Rule) -> str:
     """A warning about a rule that uses columns which the study left out, or nothing."""
     outside = [name for name in rule.columns if name not in found.study.covariates]
     if not outside:
         return ""
-    return f"The rule uses {listing(outside)}, left out of the study: if measured after the treatment, it biases this."
+    return (
+        f"The rule uses {listing(outside)}, which the study left out. If the treatment can change that, this is biased."
+    )
 
 
 def column_uses(rules: Iterable[Rule]) -> dict[str, int]:

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.errors import CausalPrismError, require_columns
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.workspace.desk import Desk
 
-MOST_ADDED, MOST_UNDOS, LONGEST_NAME = 1_000, 30, 120
+MOST_ADDED, MOST_UNDOS, LONGEST_NAME, MOST_OUTCOMES = 1_000, 30, 120, 6
 UNCHANGED: dict[str, Any] = {"added": [], "removed": [], "names": {}}
 NO_HISTORY: dict[str, Any] = {"now": UNCHANGED, "past": [], "future": []}
 
@@ -77,6 +77,18 @@ def travel(desk: Desk, handle: str, back: bool) -> None:
         return {"now": saved[source][-1], source: saved[source][:-1], target: [*saved[target], saved["now"]]}
 
     desk.change(_key(handle), move, NO_HISTORY)
+
+
+def outcomes(desk: Desk, handle: str) -> list[str]:
+    """The other outcomes and costs that the user has chosen to see."""
+    return desk.recall(f"subgroup outcomes {handle}", [])
+
+
+def choose_outcomes(desk: Desk, handle: str, names: list[str]) -> None:
+    require_columns(names, desk.load(handle, "subgroups").study.table.columns)
+    if len(names) > MOST_OUTCOMES:
+        raise CausalPrismError(f"Choose at most {MOST_OUTCOMES} other outcomes.")
+    desk.remember(f"subgroup outcomes {handle}", names or None)
 
 
 def _tidy(name: object) -> str:

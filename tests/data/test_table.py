@@ -118,6 +118,7 @@ def test_paths_text_files_and_stata(tmp_path):
         ('a,b\n1,"two\nlines"\n2,x\n', {"a": [1, 2], "b": ["two\nlines", "x"]}),
         ("a,a,,a.1\n1,2,3,4\n", {"a": [1], "a.2": [2], "column 3": [3], "a.1": [4]}),
         ("land,2023,2024\nx,1,2\n", {"land": ["x"], "2023": [1], "2024": [2]}),
+        (",a,b\nx,y,z\nu,v,1\nw,v,z\n", {"column 1": ["x", "u", "w"], "a": ["y", "v", "v"], "b": ["z", "1", "z"]}),
         ("a,b\n1,2,\n3,4,\n", {"a": [1, 3], "b": [2, 4]}),
     ],
 )

@@ -8,8 +8,10 @@ from causalprism_dash.data.examples.campaign import simulate
 
 @pytest.fixture(scope="session")
 def found():
+    table = simulate(rows=5_000)
+    table["cost"] = (table["voucher"] == "yes") * table["age"] / 4 + np.random.default_rng(0).random(len(table))
     rules = ["age <= 35", "35 < age <= 50", 'channel == "store"']
-    return cp.Study(simulate(rows=5_000), "voucher", "spend").mine(rules=rules, max_subgroups=4)
+    return cp.Study(table, "voucher", "spend", exclude=["cost"]).mine(rules=rules, max_subgroups=4)
 
 
 @pytest.fixture(scope="session")

@@ -135,7 +135,7 @@ def test_the_sentence_has_the_rankings_interval_and_warns_of_columns_left_out(fo
     row = listed(desk, handle).iloc[0]
     sentence = effect_validation.matched(desk, handle, row["rule"])["sentence"]
     assert f"{numbers.signed(row['low'])} to {numbers.signed(row['high'])}" in sentence
-    assert '"children", left out of the study' in sentence
+    assert '"children", which the study left out' in sentence
 
 
 def test_no_effect_is_claimed_where_the_interval_holds_zero(awkward, desk):

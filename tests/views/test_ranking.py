@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import causalprism_dash as cp
+from causalprism_dash import numbers
 from tests.views.driving import ROWS, button, choose, expect_rules, expect_shown, pick
 
 
@@ -51,6 +52,7 @@ def test_sort_invert_and_filter(ranking, found, accessible):
 def test_dragged_metrics_make_a_score_that_ranks_with_no_request(ranking, found, accessible):
     metrics = found.table[["effect", "coverage", "variance_treated"]] * [1, 1, -1]
     merits = (metrics - metrics.min()) / (metrics.max() - metrics.min())
+    expect(ranking.locator("[data-grade]")).to_have_count(len(found.table))
     requests = []
     ranking.on("request", lambda request: requests.append(request.url))
     button(ranking, "Coverage").drag_to(button(ranking, "Effect"))
@@ -121,6 +123,26 @@ def test_edit_remove_and_undo_by_keyboard(ranking, found):
     expect_rules(ranking, rules)
     button(ranking, "Redo").press("Enter")
     expect_rules(ranking, [rules[0], *rules[2:]])
+
+
+def test_evidence_marks_and_a_cost_to_rank_by(ranking, found, accessible):
+    for place, rule in enumerate(found.rules):
+        expect(ranking.locator(ROWS).nth(place).locator("[data-grade]")).to_have_attribute(
+            "data-grade", found.evidence(rule).grade
+        )
+    choose(ranking, "Columns", "Other outcomes and costs")
+    ranking.get_by_role("checkbox", name="cost").check()
+    button(ranking, "Show").click()
+    choose(ranking, "Options for Effect on cost", "Invert")
+    button(ranking, "Effect on cost").click()
+    costs = found.on_outcomes("cost")
+    expect_rules(ranking, by(costs, "effect", ascending=True))
+    accessible(ranking)
+    ranking.reload()
+    expect(ranking.locator(ROWS).first).to_contain_text(numbers.signed(costs["effect"].min()))
+    with ranking.expect_download() as download:
+        choose(ranking, "Import and export", "Export CSV")
+    assert cp.read_table(download.value.path())["effect:cost"].tolist() == pytest.approx(sorted(costs["effect"]))
 
 
 def test_import_and_export(ranking, found, tmp_path):

@@ -49,7 +49,11 @@ export function EffectCell({ row, result, x }) {
     h("line.cp-whisker", { x1: x(low), x2: x(high), y1: "50%", y2: "50%" }),
     h("circle", { cx: x(effect), cy: "50%", r: 4 }),
   );
-  const numbers = h("div", h("strong", format.effect(effect, result.yesNo)), h("span", intervalText(row.values, result.yesNo)));
+  const numbers = h(
+    "div",
+    h("strong", format.effect(effect, result.yesNo)),
+    h("span", intervalText(row.values, result.yesNo)),
+  );
   const verdict = tone
     ? h(Badge, { tone, title: "Clearly differs from the other rows" }, effect > overall ? "Higher" : "Lower")
     : h("span.cp-hint", { title: "No clear difference from the other rows" }, "Unclear");
@@ -63,13 +67,19 @@ export function MetricCell({ row, metric, isScored }) {
   const [from, to] = [x(0), x(value ?? 0)].sort((a, b) => a - b);
   const background = isScored ? metric.colour : "var(--cp-neutral)";
   const style = { [metric.flipped ? "right" : "left"]: percent(from), width: percent(to - from), background };
-  return h("div.cp-metric", h("span", metric.text(value)), h("span.cp-track", h("i", { style })));
+  const interval = row.intervals?.[metric.key];
+  const range = interval && h("span.cp-hint.cp-clip", intervalText(interval, metric.format === "points"));
+  return h("div.cp-metric", h("span", metric.text(value)), range, h("span.cp-track", h("i", { style })));
 }
 
 export function ScoreCell({ row, parts }) {
   const piece = ({ key, label, colour, share, merit }) => {
     const size = share * merit(row.values[key]);
-    return h("i", { key, title: `${label}: ${Math.round(100 * size)}`, style: { width: percent(size), background: colour } });
+    return h("i", {
+      key,
+      title: `${label}: ${Math.round(100 * size)}`,
+      style: { width: percent(size), background: colour },
+    });
   };
   return h("div.cp-score", h("strong", Math.round(100 * scoreOf(row, parts))), h("span", parts.map(piece)));
 }
@@ -83,7 +93,12 @@ export function ConditionCell({ row, column, folded }) {
   const missing = parts.every((part) => part.missing) && h("b");
   if (column.levels) {
     const covered = (place) => parts.every((part) => part.mark[place]);
-    const circle = (level, place) => h("span", { key: place, title: `${level}: ${covered(place) ? "in" : "out"}` }, h("i", { className: covered(place) ? "cp-on" : undefined }));
+    const circle = (level, place) =>
+      h(
+        "span",
+        { key: place, title: `${level}: ${covered(place) ? "in" : "out"}` },
+        h("i", { className: covered(place) ? "cp-on" : undefined }),
+      );
     return h("div.cp-condition", props, column.levels.map(circle), column.more && h("span", "…"), missing);
   }
   const from = Math.max(...parts.map((part) => part.mark[0]));

@@ -4,6 +4,7 @@ import { clamp } from "./axis.js";
 import { Bars, dateText } from "./distribution.js";
 
 const OTHERS = -1;
+const DATE_SIGNS = { low: ["on or after", "after"], high: ["on or before", "before"] };
 const SIGNS = { low: ["at least", "over"], high: ["at most", "under"] };
 
 function RangeControl({ column, control, onChange }) {
@@ -12,7 +13,8 @@ function RangeControl({ column, control, onChange }) {
   const share = (end) => (at(end) - column.low) / (column.high - column.low);
   const slider = (end, words) => {
     const move = ({ target }) => {
-      const value = end === "low" ? Math.min(target.valueAsNumber, at("high")) : Math.max(target.valueAsNumber, at("low"));
+      const value =
+        end === "low" ? Math.min(target.valueAsNumber, at("high")) : Math.max(target.valueAsNumber, at("low"));
       onChange({ [end]: value === column[end] ? null : value });
     };
     const valueText = control[end] == null ? "no limit" : column.date ? dateText(control[end]) : String(control[end]);
@@ -22,9 +24,14 @@ function RangeControl({ column, control, onChange }) {
     return h("input", { ...range, "aria-label": `${name}, ${words} slider`, "aria-valuetext": valueText });
   };
   const limit = (end, words) => {
-    const options = SIGNS[end].map((label, place) => ({ value: !place, label }));
+    const options = (column.date ? DATE_SIGNS : SIGNS)[end].map((label, place) => ({ value: !place, label }));
     const closed = `${end}Closed`;
-    const sign = h(Select, { label: `${name}, kind of ${words}`, options, value: control[closed] ?? true, onChange: (value) => onChange({ [closed]: value }) });
+    const sign = h(Select, {
+      label: `${name}, kind of ${words}`,
+      options,
+      value: control[closed] ?? true,
+      onChange: (value) => onChange({ [closed]: value }),
+    });
     const label = `${name}, ${words}`;
     const day = {
       type: "date",
@@ -35,21 +42,34 @@ function RangeControl({ column, control, onChange }) {
     const number = { label, value: control[end], placeholder: "any", onChange: (value) => onChange({ [end]: value }) };
     return h("span.cp-row", sign, column.date ? h("input.cp-input", day) : h(NumberInput, number));
   };
-  const isOn = (place) => (place + 1) / column.shares.length > share("low") && place / column.shares.length < share("high");
+  const isOn = (place) =>
+    (place + 1) / column.shares.length > share("low") && place / column.shares.length < share("high");
   const span = { left: `${100 * share("low")}%`, right: `${100 - 100 * share("high")}%` };
   return h(
     "div.cp-range",
     h(Bars, { column, isOn }),
-    h("div.cp-sliders", h("span.cp-track", h("i", { style: span })), slider("low", "lower limit"), slider("high", "upper limit")),
+    h(
+      "div.cp-sliders",
+      h("span.cp-track", h("i", { style: span })),
+      slider("low", "lower limit"),
+      slider("high", "upper limit"),
+    ),
     h("div.cp-range-limits", limit("low", "lower limit"), limit("high", "upper limit")),
   );
 }
 
 function SetControl({ column, control, onChange }) {
-  const options = column.levels.map((label, value) => ({ value, label, title: `${label}: ${format.percent(column.shares[value])} of rows` }));
+  const options = column.levels.map((label, value) => ({
+    value,
+    label,
+    title: `${label}: ${format.percent(column.shares[value])} of rows`,
+  }));
   if (column.more) options.push({ value: OTHERS, label: "any other value" });
-  const value = control.chosen ? [...control.chosen, ...(control.others ? [OTHERS] : [])] : options.map((option) => option.value);
-  const choose = (places) => onChange({ chosen: places.filter((place) => place !== OTHERS), others: places.includes(OTHERS) });
+  const value = control.chosen
+    ? [...control.chosen, ...(control.others ? [OTHERS] : [])]
+    : options.map((option) => option.value);
+  const choose = (places) =>
+    onChange({ chosen: places.filter((place) => place !== OTHERS), others: places.includes(OTHERS) });
   const all = value.length === options.length;
   const toggleAll = () => choose(all ? [] : options.map((option) => option.value));
   return h(
@@ -69,10 +89,24 @@ export function ConditionControl({ found, control, onChange, onRemove }) {
     onChange({ ...everything, ...rest, ...changes });
   };
   const hasMissing = !control.textOnly && (column?.missing > 0 || (column && control.missing));
-  const missing = hasMissing && h(Checkbox, { label: `Or missing (${format.percent(column.missing)})`, value: control.missing, onChange: (on) => change({ missing: on }) });
-  const remove = h(Button, { quiet: true, small: true, icon: "close", label: `Remove the condition on ${control.column}`, onClick: onRemove });
+  const missing =
+    hasMissing &&
+    h(Checkbox, {
+      label: `Or missing (${format.percent(column.missing)})`,
+      value: control.missing,
+      onChange: (on) => change({ missing: on }),
+    });
+  const remove = h(Button, {
+    quiet: true,
+    small: true,
+    icon: "close",
+    label: `Remove the condition on ${control.column}`,
+    onClick: onRemove,
+  });
   const body = () =>
-    control.textOnly ? h("code", control.text) : h(column.levels ? SetControl : RangeControl, { column, control, onChange: change });
+    control.textOnly
+      ? h("code", control.text)
+      : h(column.levels ? SetControl : RangeControl, { column, control, onChange: change });
   return h(
     "div.cp-condition-control",
     { role: "group", "aria-label": `Condition on ${control.column}` },

@@ -13,7 +13,12 @@ export function FilterDialog({ metrics, arrangement, arrange, count, onClose }) 
       arrange.setIn("limits", key, changed.least == null && changed.most == null ? undefined : changed);
     };
     const input = (end, words, outer) =>
-      h(NumberInput, { label: `${label} ${words}`, value: limits[end], onChange: set(end), placeholder: format.short(outer * factor) });
+      h(NumberInput, {
+        label: `${label} ${words}`,
+        value: limits[end],
+        onChange: set(end),
+        placeholder: format.short(outer * factor),
+      });
     const name = h("span.cp-clip", unit ? `${label} (${unit})` : label);
     return h(Fragment, { key }, name, input("least", "at least", low), "to", input("most", "at most", high));
   };
@@ -26,7 +31,11 @@ export function FilterDialog({ metrics, arrangement, arrange, count, onClose }) 
   return h(
     Dialog,
     { title: "Filter subgroups", onClose, footer, width: 440 },
-    h(Checkbox, { label: "Only those that clearly differ from the other rows", value: arrangement.onlyDiffering, onChange }),
+    h(Checkbox, {
+      label: "Only those that clearly differ from the other rows",
+      value: arrangement.onlyDiffering,
+      onChange,
+    }),
     h("div.cp-limits", metrics.map(limit)),
   );
 }
@@ -35,7 +44,8 @@ export function ImportDialog({ onImport, onClose }) {
   const [text, setText] = useState("");
   const importing = useAction(async () => (await onImport(text), onClose()));
   const opening = useAction(async (file) => {
-    if (file.size > MOST_IMPORT_BYTES) throw new Error(`A file of rules may be up to ${format.bytes(MOST_IMPORT_BYTES)}.`);
+    if (file.size > MOST_IMPORT_BYTES)
+      throw new Error(`A file of rules may be up to ${format.bytes(MOST_IMPORT_BYTES)}.`);
     setText(await file.text());
   });
   const onChange = ({ target }) => target.files.length && opening.run(target.files[0]);
@@ -44,11 +54,21 @@ export function ImportDialog({ onImport, onClose }) {
     h(Button, { onClick: onClose }, "Cancel"),
     h(Button, { primary: true, disabled: importing.busy || !text.trim(), onClick: importing.run }, "Import"),
   );
-  const rules = { multiline: true, rows: 8, value: text, onChange: setText, placeholder: 'age > 30 and region in {"north", "east"}' };
+  const rules = {
+    multiline: true,
+    rows: 8,
+    value: text,
+    onChange: setText,
+    placeholder: 'age > 30 and region in {"north", "east"}',
+  };
   return h(
     Dialog,
     { title: "Import rules", onClose, footer },
-    h(Field, { label: "Rules", hint: "One on each line, or the CSV or JSON of an earlier export." }, h(TextInput, rules)),
+    h(
+      Field,
+      { label: "Rules", hint: "One on each line, or the CSV or JSON of an earlier export." },
+      h(TextInput, rules),
+    ),
     h("input", { type: "file", accept: ".csv,.json,.txt", "aria-label": "File of rules", onChange }),
     h(Notice, null, opening.error ?? importing.error),
   );

@@ -33,7 +33,11 @@ function sprite(fill, radius, opacity) {
   context.arc(side / 2, side / 2, radius, 0, 2 * Math.PI);
   context.fill();
   const { data } = context.getImageData(0, 0, side, side);
-  const pixels = Array.from({ length: side * side }, (_, at) => [at % side, Math.floor(at / side), ...data.slice(4 * at, 4 * at + 4)]);
+  const pixels = Array.from({ length: side * side }, (_, at) => [
+    at % side,
+    Math.floor(at / side),
+    ...data.slice(4 * at, 4 * at + 4),
+  ]);
   return pixels.filter((pixel) => pixel[5] > 0).map(([x, y, ...rgba]) => [x - (side >> 1), y - (side >> 1), ...rgba]);
 }
 
@@ -43,7 +47,8 @@ function stamp({ data, width }, pixels, x, y) {
     const at = 4 * ((y + pixel[1]) * width + x + pixel[0]);
     const alpha = pixel[5] + data[at + 3] * (1 - pixel[5] / 255);
     const share = pixel[5] / alpha;
-    for (let channel = 0; channel < 3; channel++) data[at + channel] += (pixel[2 + channel] - data[at + channel]) * share;
+    for (let channel = 0; channel < 3; channel++)
+      data[at + channel] += (pixel[2 + channel] - data[at + channel]) * share;
     data[at + 3] = alpha;
   }
 }
@@ -58,11 +63,14 @@ function paint(canvas, { dots, codes, colouring, hideOthers, result }) {
   const colours = palette(canvas, colouring, result);
   const shades = colouring === "subgroup" ? codes : dots[colouring].shades;
   for (const isMember of hideOthers ? [true] : [false, true]) {
-    const sprites = colours.map((fill) => sprite(fill, radius, isMember ? 0.8 : colouring === "subgroup" ? 0.3 : 0.22));
+    const sprites = colours.map((fill) => sprite(fill, radius, isMember ? 0.85 : 0.55));
     dots.x.forEach((x, dot) => {
       if ((codes[dot] !== "0") !== isMember) return;
       stamp(image, sprites[shades[dot]], Math.round(left + zoom * x), Math.round(top + zoom * dots.y[dot]));
     });
+    // Fading the finished layer keeps the other rows pale even where they pile up.
+    for (let at = 3; !isMember && at < image.data.length; at += 4)
+      image.data[at] *= colouring === "subgroup" ? 0.6 : 0.35;
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
@@ -76,7 +84,11 @@ export function DotMap(props) {
   }, [dots, codes, colouring, hideOthers, width, height, theme]);
   const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
   const label = `A map of ${format.count(codes.length, "row")}, with the selected subgroup marked`;
-  return h("div.cp-chart", { ref: frame }, h("canvas", { ref: canvas, ...size, role: "img", "aria-label": label, style: { width, height } }));
+  return h(
+    "div.cp-chart",
+    { ref: frame },
+    h("canvas", { ref: canvas, ...size, role: "img", "aria-label": label, style: { width, height } }),
+  );
 }
 
 export function MapLegend({ dots, counts, colouring, isComparing, result }) {
@@ -87,7 +99,11 @@ export function MapLegend({ dots, counts, colouring, isComparing, result }) {
   const pale = h("span.cp-hint", "Pale: other rows");
   if (colouring === "arm" || (colouring === "outcome" && result.yesNo)) {
     const labels = colouring === "arm" ? ["Control", "Treated"] : ["No", "Yes"];
-    return h("div.cp-row", h(Legend, { items: labels.map((label, side) => item(label, PAIRS[colouring][side])).reverse() }), pale);
+    return h(
+      "div.cp-row",
+      h(Legend, { items: labels.map((label, side) => item(label, PAIRS[colouring][side])).reverse() }),
+      pale,
+    );
   }
   const text = colouring === "effect" ? (value) => format.effect(value, result.yesNo) : format.number;
   const background = `linear-gradient(to right, ${ramp(colouring, result).map((token) => `var(${token})`)})`;

@@ -14,8 +14,17 @@ function Preview({ row, result, busy }) {
     "div.cp-stats.cp-preview",
     { role: "status", "aria-label": "Preview", "aria-busy": busy },
     h(Stat, { label: "Rows", value: format.count(rows), hint: row && `${format.percent(coverage)} of the table` }),
-    h(Stat, { label: "Effect", term: "subgroup effect", value: format.effect(effect, result.yesNo), hint: row && interval }),
-    h(Stat, { label: "Against the other rows", value: row?.parts.length && effect != null ? verdict : "–", hint: overall }),
+    h(Stat, {
+      label: "Effect",
+      term: "subgroup effect",
+      value: format.effect(effect, result.yesNo),
+      hint: row && interval,
+    }),
+    h(Stat, {
+      label: "Against the other rows",
+      value: row?.parts.length && effect != null ? verdict : "–",
+      hint: overall,
+    }),
   );
 }
 
@@ -51,22 +60,38 @@ export function Editor({ found, result, row, onSave, onClose }) {
   const isChanged = row.rule && preview.value && preview.value.row.rule !== row.rule;
   const footer = h(
     Fragment,
-    preview.value?.row.exploratory && h("span.cp-hint.cp-aside", "Counts as exploratory", h(Help, { term: "exploratory" })),
+    preview.value?.row.exploratory &&
+      h("span.cp-hint.cp-aside", "Counts as exploratory", h(Help, { term: "exploratory" })),
     h(Button, { onClick: onClose }, "Cancel"),
     isChanged && h(Button, { disabled: saving.busy, onClick: () => saving.run(true) }, "Save as new"),
     h(Button, { primary: true, disabled: saving.busy, onClick: () => saving.run(false) }, row.rule ? "Save" : "Add"),
   );
-  const ruleText = { multiline: true, rows: 2, value: text, onChange: (typed) => setDraft({ text: typed }), className: "cp-rule-text" };
+  const ruleText = {
+    multiline: true,
+    rows: 2,
+    value: text,
+    onChange: (typed) => setDraft({ text: typed }),
+    className: "cp-rule-text",
+  };
   const placeholder = 'Such as: age > 30 and region in {"north", "east"}';
   return h(
     Dialog,
     { title: row.rule ? "Edit subgroup" : "Add a subgroup", onClose, footer, width: 620 },
-    h(Field, { label: "Name" }, h(TextInput, { value: name, onChange: setName, placeholder: "Optional", maxLength: 120 })),
+    h(
+      Field,
+      { label: "Name" },
+      h(TextInput, { value: name, onChange: setName, placeholder: "Optional", maxLength: 120 }),
+    ),
     h(Field, { label: "Rule" }, h(TextInput, { ...ruleText, placeholder, "aria-invalid": Boolean(preview.error) })),
     h(Notice, null, preview.error ?? saving.error),
     h(Notice, { tone: "warning" }, preview.value?.caution),
     controls.map(condition),
-    unused.length > 0 && h(Select, { label: "Add a condition", placeholder: "Add a condition on…", options: unused, onChange: add }),
-    h(Preview, { row: preview.value?.row, result, busy: preview.loading || JSON.stringify(asked) !== JSON.stringify(draft) }),
+    unused.length > 0 &&
+      h(Select, { label: "Add a condition", placeholder: "Add a condition on…", options: unused, onChange: add }),
+    h(Preview, {
+      row: preview.value?.row,
+      result,
+      busy: preview.loading || JSON.stringify(asked) !== JSON.stringify(draft),
+    }),
   );
 }

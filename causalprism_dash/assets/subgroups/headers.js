@@ -25,8 +25,14 @@ export function MetricHeader({ metric, arrangement, arrange, onFilter, children 
   const scored = key in arrangement.weights;
   const items = [
     { label: "Sort best first", onSelect: () => arrange.update({ sort: { key } }) },
-    { label: inverted ? "Invert: more is better" : "Invert: less is better", onSelect: () => arrange.setIn("inverted", key, !inverted) },
-    { label: scored ? "Take out of the score" : "Add to the score", onSelect: () => arrange[scored ? "separate" : "combine"](key) },
+    {
+      label: inverted ? "Invert: more is better" : "Invert: less is better",
+      onSelect: () => arrange.setIn("inverted", key, !inverted),
+    },
+    {
+      label: scored ? "Take out of the score" : "Add to the score",
+      onSelect: () => arrange[scored ? "separate" : "combine"](key),
+    },
     { label: "Filter…", onSelect: onFilter },
     key !== "effect" && { label: "Hide", onSelect: () => arrange.setIn("hidden", key, true) },
   ];
@@ -34,7 +40,10 @@ export function MetricHeader({ metric, arrangement, arrange, onFilter, children 
     "button.cp-heading",
     {
       type: "button",
-      title: key === SCORE ? "Click to sort" : `${label}: ${inverted ? "less" : "more"} is better. Click to sort, or drag onto another metric to combine them.`,
+      title:
+        key === SCORE
+          ? "Click to sort"
+          : `${label}: ${inverted ? "less" : "more"} is better. Click to sort, or drag onto another metric to combine them.`,
       "aria-label": label,
       draggable: key !== SCORE,
       onDragStart: ({ dataTransfer }) => dataTransfer.setData(DRAGGED, key),
@@ -43,10 +52,17 @@ export function MetricHeader({ metric, arrangement, arrange, onFilter, children 
     h("span.cp-clip", metric.heading ?? label),
     order && h(Icon, { name: order === "descending" ? "down" : "up" }),
   );
-  const menu = key !== SCORE && h(Menu, { label: `Options for ${label}`, icon: "more", iconOnly: true, quiet: true, small: true, items });
+  const menu =
+    key !== SCORE &&
+    h(Menu, { label: `Options for ${label}`, icon: "more", iconOnly: true, quiet: true, small: true, items });
   const hint = children ?? h("span.cp-clip", metric.flipped ? "inverted" : metric.hint);
   const below = h("div.cp-subheading", hint, h(Help, { term: metric.term }), menu);
   return h("th", { scope: "col", "aria-sort": order || undefined, ...drop }, name, below);
+}
+
+export function PlainHeader({ label, hint, term }) {
+  const below = h("div.cp-subheading", h("span.cp-clip", hint), h(Help, { term }));
+  return h("th", { scope: "col" }, h("div.cp-heading", label), below);
 }
 
 export function EffectHint({ result, flipped }) {
@@ -63,12 +79,22 @@ export function CovariateHeader({ column, folded, expanded, arrange, isFirst }) 
     return h("th", props, h("button.cp-heading.cp-turned", unfold, h("span.cp-clip", column.label)));
   }
   const title = `${name}, in ${format.count(column.uses, "rule")}. Click for its distribution.`;
-  const expand = { type: "button", title, "aria-expanded": expanded, onClick: () => arrange.toggleIn("expanded", name) };
+  const expand = {
+    type: "button",
+    title,
+    "aria-expanded": expanded,
+    onClick: () => arrange.toggleIn("expanded", name),
+  };
   const folder = h(Button, { quiet: true, small: true, icon: "left", label: `Fold ${name}`, onClick: fold });
   return h(
     "th",
     props,
-    h("div.cp-covariate-name", h("button.cp-heading", expand, h("span.cp-clip", column.label)), isFirst && h(Help, { term: "conditions" }), folder),
+    h(
+      "div.cp-covariate-name",
+      h("button.cp-heading", expand, h("span.cp-clip", column.label)),
+      isFirst && h(Help, { term: "conditions" }),
+      folder,
+    ),
     expanded && h(Bars, { column }),
     h(Scale, { column, expanded }),
   );

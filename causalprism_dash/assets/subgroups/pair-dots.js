@@ -21,7 +21,11 @@ function stacked(differences, x) {
     });
     if (Math.max(...heights.values()) * size > floor && size > 5) continue;
     // A stack that is still too high, such as many equal outcomes, closes up.
-    const place = ({ cx, level, bin }) => ({ cx, cy: floor - level * Math.min(size, floor / heights.get(bin)), r: size / 2 - 0.4 });
+    const place = ({ cx, level, bin }) => ({
+      cx,
+      cy: floor - level * Math.min(size, floor / heights.get(bin)),
+      r: size / 2 - 0.4,
+    });
     return dots.map(place);
   }
 }
@@ -43,14 +47,25 @@ function blocks(differences, width) {
 export function PairDots({ pairs, yesNo, picked, onPick }) {
   const { differences, mean, signs, count } = pairs;
   const draw = (width) => {
-    const span = yesNo ? padded(extent([0, mean.low, mean.high]), 0.25) : padded(extent([0, mean.low, mean.high, ...differences]), 0.03);
+    const span = yesNo
+      ? padded(extent([0, mean.low, mean.high]), 0.25)
+      : padded(extent([0, mean.low, mean.high, ...differences]), 0.03);
     const x = scale(span, [12, width - 14]);
     const spots = yesNo ? blocks(differences, width) : stacked(differences, x);
     const dot = (spot, pair) =>
-      h("circle", { key: pair, ...spot, "data-pair": pair, onClick: () => onPick(pair) }, h("title", `Pair ${pair + 1}: ${format.signed(differences[pair])}`));
+      h(
+        "circle",
+        { key: pair, ...spot, "data-pair": pair, onClick: () => onPick(pair) },
+        h("title", `Pair ${pair + 1}: ${format.signed(differences[pair])}`),
+      );
     const caption = (name, place) => {
       const at = { x: ((place + 0.5) * width) / 3 };
-      return h("g.cp-axis", { key: name }, h("text", { ...at, y: MEAN - 27 }, name), h("text.cp-strong", { ...at, y: MEAN - 14 }, format.count(signs[place])));
+      return h(
+        "g.cp-axis",
+        { key: name },
+        h("text", { ...at, y: MEAN - 27 }, name),
+        h("text.cp-strong", { ...at, y: MEAN - 14 }, format.count(signs[place])),
+      );
     };
     const label = `Differences within ${format.count(count, "pair")}. The table below lists the dots.`;
     return h(
@@ -60,12 +75,29 @@ export function PairDots({ pairs, yesNo, picked, onPick }) {
       h("g.cp-pair-dots", spots.map(dot)),
       spots[picked] && h("circle.cp-ring", { ...spots[picked], r: spots[picked].r + 2, "data-pair": picked }),
       yesNo && SIGNS.map(caption),
-      h("rect.cp-mean-interval", { x: x(mean.low), width: Math.max(2, x(mean.high) - x(mean.low)), y: MEAN - 3.5, height: 7, rx: 2 }),
+      h("rect.cp-mean-interval", {
+        x: x(mean.low),
+        width: Math.max(2, x(mean.high) - x(mean.low)),
+        y: MEAN - 3.5,
+        height: 7,
+        rx: 2,
+      }),
       h("path.cp-mean", { d: `M${x(mean.value)} ${yesNo ? MEAN - 7 : 0}V${MEAN + 7}` }),
-      h(XAxis, { x, y: AXIS, title: yesNo ? "Mean difference, in points" : "Treated minus control", text: (value) => tickText(yesNo ? 100 * value : value) }),
+      h(XAxis, {
+        x,
+        y: AXIS,
+        title: yesNo ? "Mean difference, in points" : "Treated minus control",
+        text: (value) => tickText(yesNo ? 100 * value : value),
+      }),
     );
   };
-  const legend = [{ label: `Mean ${format.effect(mean.value, yesNo)} (95% interval ${intervalText(mean, yesNo)})`, colour: "var(--cp-mark)" }];
-  const hint = differences.length < count ? `${differences.length} of ${format.count(count)} shown` : "a dot for each pair";
+  const legend = [
+    {
+      label: `Mean ${format.effect(mean.value, yesNo)} (95% interval ${intervalText(mean, yesNo)})`,
+      colour: "var(--cp-mark)",
+    },
+  ];
+  const hint =
+    differences.length < count ? `${differences.length} of ${format.count(count)} shown` : "a dot for each pair";
   return h(Panel, { title: "Pair differences", term: "pair difference", hint, legend }, draw);
 }

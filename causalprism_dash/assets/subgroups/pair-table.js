@@ -19,7 +19,7 @@ function describe({ name, label = name, cells, numeric }) {
   const writer = cells.some(Number.isFinite) && numberWriter(cells);
   const text = (cell) => (cell == null ? "–" : writer ? writer.text(cell) : cell);
   const longest = Math.max(...(writer ? [writer.largest] : cells).map((cell) => text(cell).length));
-  const width = Math.min(170, 24 + Math.max(6.8 * label.length, 7.8 * longest));
+  const width = Math.min(170, Math.max(34 + 6.6 * label.length, 24 + 7.8 * longest));
   return { name, label, cells, text, width, numeric: numeric || Boolean(writer) };
 }
 
@@ -41,12 +41,20 @@ export function PairTable({ pairs, result, arms, picked, onPick }) {
   }, [picked, pairs]);
   const [gap, ...columns] = useMemo(() => describeColumns(pairs, result), [pairs]);
   const align = (column) => (column.numeric ? "cp-number" : undefined);
-  const arm = (name) => h("div.cp-clip", { title: arms[name] }, h("i", { style: { background: `var(--cp-${name})` } }), name);
+  const arm = (name) =>
+    h("div.cp-clip", { title: arms[name] }, h("i", { style: { background: `var(--cp-${name})` } }), name);
   const drawPair = (difference, pair) => {
-    const both = (column) => [0, 1].map((side) => h("div.cp-clip", { key: side }, column.text(column.cells[2 * pair + side])));
+    const both = (column) =>
+      [0, 1].map((side) => h("div.cp-clip", { key: side }, column.text(column.cells[2 * pair + side])));
     return h(
       "tr",
-      { key: pair, "data-pair": pair, "aria-rowindex": pair + 2, "aria-selected": pair === picked, onClick: () => onPick(pair) },
+      {
+        key: pair,
+        "data-pair": pair,
+        "aria-rowindex": pair + 2,
+        "aria-selected": pair === picked,
+        onClick: () => onPick(pair),
+      },
       h("td.cp-number.cp-muted", pair + 1),
       h("td.cp-number", h("strong", (difference > 0 ? "+" : "") + gap.text(difference))),
       h("td.cp-arms", arm("treated"), arm("control")),
@@ -58,7 +66,22 @@ export function PairTable({ pairs, result, arms, picked, onPick }) {
     if (next !== undefined) event.preventDefault(), onPick(next);
   };
   const heads = [{ name: "Pair", width: 50, numeric: true }, gap, { name: "Arm", width: 84 }, ...columns];
-  const head = (column, key) => h("th.cp-clip", { key, scope: "col", className: align(column), title: column.name, style: { width: column.width } }, column.label ?? column.name);
-  const table = { role: "grid", tabIndex: 0, "aria-label": "Matched rows", "aria-rowcount": pairs.differences.length + 1, onKeyDown };
-  return h("div.cp-scroll.cp-pair-table", view.frame, h("table.cp-table", table, h("thead", h("tr", heads.map(head))), h("tbody", view.rows(drawPair))));
+  const head = (column, key) =>
+    h(
+      "th.cp-clip",
+      { key, scope: "col", className: align(column), title: column.name, style: { width: column.width } },
+      column.label ?? column.name,
+    );
+  const table = {
+    role: "grid",
+    tabIndex: 0,
+    "aria-label": "Matched rows",
+    "aria-rowcount": pairs.differences.length + 1,
+    onKeyDown,
+  };
+  return h(
+    "div.cp-scroll.cp-pair-table",
+    view.frame,
+    h("table.cp-table", table, h("thead", h("tr", heads.map(head))), h("tbody", view.rows(drawPair))),
+  );
 }

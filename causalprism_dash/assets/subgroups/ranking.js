@@ -18,13 +18,13 @@ export const FIRST_ARRANGEMENT = {
 };
 const COLOURS = 6;
 
-/** The result's metrics, with the user's settings, their range in these rows, and how to write and scale a value. */
-export function describeMetrics(result, rows, arrangement) {
-  return result.metrics.map((metric, place) => {
+/** The metrics, with the user's settings, their range in these rows, and how to write and scale a value. */
+export function describeMetrics(metrics, rows, arrangement) {
+  return metrics.map((metric, place) => {
     const { key } = metric;
     const [low, high] = extent(rows.map((row) => row.values[key]));
     const inverted = arrangement.inverted[key] ?? Boolean(metric.inverted);
-    const style = key === "effect" ? (result.yesNo ? "points" : "signed") : metric.format;
+    const style = metric.format;
     const merit = (value) => (high > low ? (inverted ? high - value : value - low) / (high - low) : 1);
     return {
       ...metric,
@@ -80,14 +80,17 @@ export function sorted(rows, metrics, parts, sort) {
 
 /** The changes to an arrangement that the controls make. */
 export function arranger(setArrangement) {
-  const update = (change) => setArrangement((old) => ({ ...old, ...(change instanceof Function ? change(old) : change) }));
+  const update = (change) =>
+    setArrangement((old) => ({ ...old, ...(change instanceof Function ? change(old) : change) }));
   const setIn = (name, key, value) => update((old) => ({ [name]: { ...old[name], [key]: value } }));
   const byScore = { key: SCORE };
   return {
     update,
     setIn,
     toggleIn: (name, item) =>
-      update((old) => ({ [name]: old[name].includes(item) ? old[name].filter((o) => o !== item) : [...old[name], item] })),
+      update((old) => ({
+        [name]: old[name].includes(item) ? old[name].filter((o) => o !== item) : [...old[name], item],
+      })),
     cycleSort: (key) =>
       update(({ sort }) => ({ sort: sort?.key !== key ? { key } : sort.reversed ? null : { key, reversed: true } })),
     weigh: (key, weight) => update((old) => ({ weights: { ...old.weights, [key]: weight }, sort: byScore })),
@@ -97,6 +100,8 @@ export function arranger(setArrangement) {
         return { weights: { ...Object.fromEntries(added), ...old.weights }, sort: byScore };
       }),
     separate: (key) =>
-      update((old) => ({ weights: Object.fromEntries(Object.entries(old.weights).filter(([other]) => other !== key)) })),
+      update((old) => ({
+        weights: Object.fromEntries(Object.entries(old.weights).filter(([other]) => other !== key)),
+      })),
   };
 }

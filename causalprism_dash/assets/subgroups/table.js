@@ -1,15 +1,17 @@
 // The ranking's table: one row for each subgroup.
-import { Empty, h, Help, Menu, useEffect, useMemo, useRef, useSize } from "../kit/index.js";
+import { Empty, h, Menu, useEffect, useMemo, useRef, useSize, useState } from "../kit/index.js";
 import { clamp } from "./axis.js";
 import { ConditionCell, EffectCell, effectScale, MetricCell, RuleCell, ScoreCell } from "./cells.js";
 import { NAMED_LEVELS } from "./distribution.js";
-import { CovariateHeader, EffectHint, MetricHeader } from "./headers.js";
+import { CovariateHeader, EffectHint, MetricHeader, PlainHeader } from "./headers.js";
+import { MarkCell, useMarks } from "./marks.js";
 import { SCORE } from "./ranking.js";
 import { placeAfter, useWindow } from "./windowing.js";
 import { title } from "./words.js";
 
 const [LINE_HEIGHT, ROW_PADDING, LETTER_WIDTH, RULE_MARGINS] = [17, 10, 7, 72];
-const WIDTHS = { effect: 304, score: 150, metric: 128, narrowMetric: 92, folded: 26, expanded: 220 };
+const FIRST_MARKS = 25;
+const WIDTHS = { effect: 304, evidence: 112, score: 150, metric: 128, narrowMetric: 92, folded: 26, expanded: 220 };
 
 function covariateWidth(column) {
   const levels = column.levels ?? [];
@@ -21,7 +23,7 @@ function covariateWidth(column) {
 const longestWords = (rows) => Math.max(0, ...rows.map((row) => title({ parts: row.parts }).length));
 
 /** Each column after the rule's: { key, width, head, cell(row) }. */
-function tableColumns({ result, columns, metrics, parts, x, arrangement, arrange, onFilter }) {
+function tableColumns({ result, columns, metrics, parts, x, marks, arrangement, arrange, onFilter }) {
   const header = (metric, hint) => h(MetricHeader, { key: metric.key, metric, arrangement, arrange, onFilter }, hint);
   const score = parts.length > 0 && {
     width: WIDTHS.score,
@@ -50,13 +52,25 @@ function tableColumns({ result, columns, metrics, parts, x, arrangement, arrange
       cell: (row) => h(ConditionCell, { row, column, folded }),
     };
   };
-  return [score, ...metrics.filter((metric) => !metric.hidden).map(ofMetric), ...columns.map(ofCovariate)].filter(Boolean);
+  const evidence = {
+    width: WIDTHS.evidence,
+    head: h(PlainHeader, { key: "evidence", label: "Evidence", hint: "checks", term: "evidence mark" }),
+    cell: (row) => h(MarkCell, { mark: marks.get(row.rule) }),
+  };
+  const [effect, ...others] = metrics.filter((metric) => !metric.hidden).map(ofMetric);
+  return [score, effect, evidence, ...others, ...columns.map(ofCovariate)].filter(Boolean);
 }
 
-export function RankingTable({ rows, allRows, selection, commands, empty, ...rest }) {
+export function RankingTable({ found, revision, rows, allRows, selection, commands, empty, ...rest }) {
   const [measure, { width }] = useSize();
   const x = useMemo(() => effectScale(allRows, rest.result.overall), [allRows]);
-  const columns = tableColumns({ ...rest, x });
+  const [inSight, setInSight] = useState([]);
+  // While there is a score, rows come into sight as the weights move, and that must not need the server.
+  const wanted = rest.parts.length ? [] : inSight;
+  const listed = rest.result.rows.slice(0, FIRST_MARKS).map((row) => row.rule);
+  const chosen = allRows.some((row) => row.rule === selection.rule) ? [selection.rule] : [];
+  const marks = useMarks(found, revision, [...chosen, ...wanted, ...listed]);
+  const columns = tableColumns({ ...rest, x, marks });
   const others = columns.reduce((sum, column) => sum + column.width, 0);
   const longest = useMemo(() => longestWords(allRows), [allRows]);
   const ruleWidth = clamp(width - others, clamp(0.31 * width, 270, 460), 620);
@@ -64,24 +78,28 @@ export function RankingTable({ rows, allRows, selection, commands, empty, ...res
   const rowHeight = lines * LINE_HEIGHT + ROW_PADDING;
   const view = useWindow(rows, rowHeight, measure);
   const selected = rows.findIndex((row) => row.rule === selection.rule);
-  const movedByKey = useRef(false);
+  const drawn = rows.slice(view.first, view.last + 1).map((row) => row.rule);
+  useEffect(() => setInSight(drawn), [drawn.join()]);
+  const toFocus = useRef(false);
   useEffect(() => view.reveal(selected), [selection.rule, selected < 0]);
   useEffect(() => view.reveal(0), [JSON.stringify(rest.arrangement.sort)]);
   useEffect(() => {
-    const row = movedByKey.current && view.element.current.querySelector("tr[aria-selected=true]");
+    const row = toFocus.current === selection.rule && view.element.current.querySelector("tr[aria-selected=true]");
     if (!row) return;
     row.focus({ preventScroll: true });
-    movedByKey.current = false;
+    toFocus.current = false;
   });
 
   const onKeyDown = (row, place) => (event) => {
     if (event.target !== event.currentTarget) return;
     const next = placeAfter(event.key, place, rows.length);
     const pick = () => selection[event.shiftKey ? "compare" : "select"](row.rule);
-    const command = { Enter: pick, " ": pick, F2: () => commands.edit(row), Delete: () => commands.remove(row) }[event.key];
+    const command = { Enter: pick, " ": pick, F2: () => commands.edit(row), Delete: () => commands.remove(row) }[
+      event.key
+    ];
     if (next === undefined && !command) return;
     event.preventDefault();
-    movedByKey.current = event.key === "Delete" || (next !== undefined && next !== selected);
+    toFocus.current = (event.key === "Delete" ? (rows[place + 1] ?? rows[place - 1]) : rows[next])?.rule ?? false;
     if (command) command();
     else selection.select(rows[next].rule);
   };
@@ -91,11 +109,24 @@ export function RankingTable({ rows, allRows, selection, commands, empty, ...res
     const compare = () => selection.compare(isCompared ? null : row.rule);
     const items = [
       { label: "Edit or rename", icon: "edit", onSelect: () => commands.edit(row) },
-      { label: isCompared ? "Stop comparing" : "Compare with the selected", icon: "link", disabled: place === selected, onSelect: compare },
+      {
+        label: isCompared ? "Stop comparing" : "Compare with the selected",
+        icon: "link",
+        disabled: place === selected,
+        onSelect: compare,
+      },
       { label: "Remove", icon: "remove", onSelect: () => commands.remove(row) },
     ];
     const tabIndex = place === tabStop ? 0 : -1;
-    const menu = h(Menu, { label: `Actions for subgroup ${place + 1}`, icon: "more", iconOnly: true, quiet: true, small: true, tabIndex, items });
+    const menu = h(Menu, {
+      label: `Actions for subgroup ${place + 1}`,
+      icon: "more",
+      iconOnly: true,
+      quiet: true,
+      small: true,
+      tabIndex,
+      items,
+    });
     return h(
       "tr",
       {
@@ -115,16 +146,24 @@ export function RankingTable({ rows, allRows, selection, commands, empty, ...res
   };
 
   const widths = [ruleWidth, ...columns.map((column) => column.width), undefined];
-  const hint = h("div.cp-subheading", h("span.cp-clip", rest.arrangement.sort ? "Sorted by your choice" : "Best first"), h(Help, { term: "subgroup" }));
+  const hint = rest.arrangement.sort ? "Sorted by your choice" : "Best first";
   const style = { minWidth: ruleWidth + others, "--cp-lines": lines, "--cp-row-height": `${rowHeight}px` };
-  const head = h("tr", h("th", { scope: "col" }, h("div.cp-heading", "Subgroup"), hint), columns.map((column) => column.head), h("td"));
+  const head = h(
+    "tr",
+    h(PlainHeader, { label: "Subgroup", hint, term: "subgroup" }),
+    columns.map((column) => column.head),
+    h("td"),
+  );
   return h(
     "div.cp-scroll.cp-ranking-table",
     view.frame,
     h(
       "table",
       { role: "grid", "aria-label": "Subgroups", "aria-rowcount": rows.length + 1, style },
-      h("colgroup", widths.map((width, key) => h("col", { key, style: { width } }))),
+      h(
+        "colgroup",
+        widths.map((width, key) => h("col", { key, style: { width } })),
+      ),
       h("thead", head),
       h("tbody", view.rows(drawRow)),
     ),

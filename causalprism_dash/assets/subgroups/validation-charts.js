@@ -11,22 +11,36 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 export function Panel({ title, term, hint, legend, children }) {
   const [frame, { width }] = useSize();
   const head = h("figcaption", h("strong", title), h(Help, { term }), h("span.cp-hint.cp-clip", { title: hint }, hint));
-  return h("figure.cp-panel", head, h("div", { ref: frame, style: { height: CHART_HEIGHT } }, width > 0 && children(width)), h(Legend, { items: legend }));
+  return h(
+    "figure.cp-panel",
+    head,
+    h("div", { ref: frame, style: { height: CHART_HEIGHT } }, width > 0 && children(width)),
+    h(Legend, { items: legend }),
+  );
 }
 
 /** Treated rows above the line and controls below, each with its matched part in full colour. */
 export function OverlapChart({ overlap }) {
-  const most = Math.max(...overlap.treated.all), deepest = Math.max(...overlap.control.all);
+  const most = Math.max(...overlap.treated.all),
+    deepest = Math.max(...overlap.control.all);
   const [top, bottom] = [16, CHART_HEIGHT - 48];
   const perRow = (bottom - top) / (most + deepest);
   const middle = top + most * perRow;
-  const counts = Object.fromEntries(Object.keys(ARMS).map((arm) => [arm, `${format.count(sum(overlap[arm].all))} ${arm}`]));
+  const counts = Object.fromEntries(
+    Object.keys(ARMS).map((arm) => [arm, `${format.count(sum(overlap[arm].all))} ${arm}`]),
+  );
   const draw = (width) => {
     const x = scale([overlap.low, overlap.high], [12, width - 14]);
     const step = (x.end - x.start) / overlap.treated.all.length;
     const bars = (arm, part) => {
-      const bar = (count, place) => `M${x.start + place * step} ${middle}v${ARMS[arm] * count * perRow}h${step - 1}V${middle}z`;
-      return h("path", { key: arm + part, d: overlap[arm][part].map(bar).join(""), fill: `var(--cp-${arm})`, opacity: part === "all" ? 0.32 : 1 });
+      const bar = (count, place) =>
+        `M${x.start + place * step} ${middle}v${ARMS[arm] * count * perRow}h${step - 1}V${middle}z`;
+      return h("path", {
+        key: arm + part,
+        d: overlap[arm][part].map(bar).join(""),
+        fill: `var(--cp-${arm})`,
+        opacity: part === "all" ? 0.32 : 1,
+      });
     };
     const label = `Propensity scores of ${counts.treated} and ${counts.control} rows, of which ${format.count(overlap.pairs, "pair")} were matched`;
     return h(
@@ -44,7 +58,11 @@ export function OverlapChart({ overlap }) {
     { label: "Control", colour: "var(--cp-control)" },
     { label: "Pale: unmatched", colour: "var(--cp-line)" },
   ];
-  return h(Panel, { title: "Overlap", term: "propensity", hint: format.count(overlap.pairs, "matched pair"), legend }, draw);
+  return h(
+    Panel,
+    { title: "Overlap", term: "propensity", hint: format.count(overlap.pairs, "matched pair"), legend },
+    draw,
+  );
 }
 
 export function LovePlot({ balance: { rows, count, limit } }) {
@@ -65,7 +83,12 @@ export function LovePlot({ balance: { rows, count, limit } }) {
       );
       return h("div", { key: covariate, title: label }, h("span.cp-clip", { style: { width: x.start } }, name), marks);
     };
-    const frame = { tabIndex: 0, role: "group", "aria-label": "Balance of each covariate", style: { height: CHART_HEIGHT - 32 } };
+    const frame = {
+      tabIndex: 0,
+      role: "group",
+      "aria-label": "Balance of each covariate",
+      style: { height: CHART_HEIGHT - 32 },
+    };
     const axis = h("svg", { width, height: 32, "aria-hidden": true }, h(XAxis, { x, y: 1, title: "Standardised gap" }));
     return h("div", h("div.cp-scroll.cp-love", frame, rows.map(line)), axis);
   };

@@ -14,7 +14,13 @@ export function Weights({ parts, metrics, arrange }) {
       h("span.cp-clip", { title: label }, label, inverted && " (less is better)"),
       h("input", { ...slider, "aria-label": `Weight of ${label}`, "aria-valuetext": format.percent(share) }),
       h("span", `${Math.round(100 * share)}%`),
-      h(Button, { quiet: true, small: true, icon: "close", label: `Take ${label} out of the score`, onClick: () => arrange.separate(key) }),
+      h(Button, {
+        quiet: true,
+        small: true,
+        icon: "close",
+        label: `Take ${label} out of the score`,
+        onClick: () => arrange.separate(key),
+      }),
     );
   };
   const rest = metrics.filter((metric) => !parts.some((part) => part.key === metric.key));
@@ -25,6 +31,9 @@ export function Weights({ parts, metrics, arrange }) {
     h("span.cp-label", "Score ="),
     parts.map(weight),
     items.length > 0 && h(Menu, { label: "Add a metric", quiet: true, small: true, items }),
-    h("div.cp-actions", h(Button, { quiet: true, small: true, onClick: () => arrange.update({ weights: {}, sort: null }) }, "Clear")),
+    h(
+      "div.cp-actions",
+      h(Button, { quiet: true, small: true, onClick: () => arrange.update({ weights: {}, sort: null }) }, "Clear"),
+    ),
   );
 }

@@ -29,8 +29,26 @@ function Projection({ found, aio_id, opening, list }) {
 
   const actions = h(
     Fragment,
-    h(Button, { small: true, disabled: editing.busy || !rule, title: "Split the selected subgroup where its effect differs most", onClick: () => editing.run("split", { rule }) }, "Split"),
-    h(Button, { small: true, disabled: editing.busy || !other, title: other ? "Add the narrowest rule that covers both" : "First choose a subgroup to compare with", onClick: () => editing.run("merge", { rule, other }) }, "Merge"),
+    h(
+      Button,
+      {
+        small: true,
+        disabled: editing.busy || !rule,
+        title: "Split the selected subgroup where its effect differs most",
+        onClick: () => editing.run("split", { rule }),
+      },
+      "Split",
+    ),
+    h(
+      Button,
+      {
+        small: true,
+        disabled: editing.busy || !other,
+        title: other ? "Add the narrowest rule that covers both" : "First choose a subgroup to compare with",
+        onClick: () => editing.run("merge", { rule, other }),
+      },
+      "Merge",
+    ),
   );
   const both = {
     error: dots.error ?? members.error,
@@ -42,16 +60,32 @@ function Projection({ found, aio_id, opening, list }) {
     const count = value.codes.length < value.dots.rows ? `${format.count(value.codes.length)} of ` : "";
     const facts = `${count}${format.count(value.dots.rows, "row")} · stress ${value.dots.stress.toFixed(2)}`;
     const hide = h(Checkbox, { label: "Hide other rows", value: look.hideOthers, onChange: setter("hideOthers") });
-    return h(Fragment, h(DotMap, shown), h(MapLegend, shown), h("div.cp-map-foot", hide, h("span.cp-hint", facts, h(Help, { term: "stress" }))));
+    return h(
+      Fragment,
+      h(DotMap, shown),
+      h(MapLegend, shown),
+      h("div.cp-map-foot", hide, h("span.cp-hint", facts, h(Help, { term: "stress" }))),
+    );
   };
-  const colouring = h(Select, { label: "Colour", options: COLOURINGS, value: look.colouring, onChange: setter("colouring") });
+  const colouring = h(Select, {
+    label: "Colour",
+    options: COLOURINGS,
+    value: look.colouring,
+    onChange: setter("colouring"),
+  });
   return h(
     Card,
     { ...CARD, actions, "data-shown": both.value?.rule },
     h(
       "div.cp-map-controls",
       h(SubgroupSelect, { label: "Subgroup to mark", rows: result.rows, value: rule, onChange: select }),
-      h(SubgroupSelect, { label: "Subgroup to compare with", placeholder: "Compare with…", rows: result.rows, value: other, onChange: compare }),
+      h(SubgroupSelect, {
+        label: "Subgroup to compare with",
+        placeholder: "Compare with…",
+        rows: result.rows,
+        value: other,
+        onChange: compare,
+      }),
       h("div", colouring, look.colouring === "effect" && h(Help, { term: "modelled effect" })),
       h(Select, { label: "Lay out by", options: BASES, value: look.allCovariates, onChange: setter("allCovariates") }),
     ),

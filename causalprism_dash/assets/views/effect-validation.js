@@ -17,7 +17,12 @@ function Evidence({ shown, result }) {
   return h(
     "div.cp-stack",
     h(Notice, { tone: shown.tone }, shown.sentence),
-    h("div.cp-panels", h(OverlapChart, { overlap }), pairs && h(PairDots, { ...linked, yesNo: result.yesNo }), balance && h(LovePlot, { balance })),
+    h(
+      "div.cp-panels",
+      h(OverlapChart, { overlap }),
+      pairs && h(PairDots, { ...linked, yesNo: result.yesNo }),
+      balance && h(LovePlot, { balance }),
+    ),
     pairs && h(PairTable, { ...linked, result, arms }),
   );
 }
