@@ -17,7 +17,6 @@ from causalprism_dash.temporal.seasons import (
     subtract_means,
 )
 
-TREND_DEGREE = 3
 MOST_JUMPS = 5
 MOST_COMMON_SEASONS = 2
 #: A series needs this many observations for a trend and seasons of its own.
@@ -120,13 +119,13 @@ def _remove_means(values: np.ndarray, groups: np.ndarray) -> int:
     if not means_differ(values, groups):
         return 0
     subtract_means(values, groups)
-    return np.count_nonzero(np.bincount(groups)) - 1
+    return int(np.count_nonzero(np.bincount(groups))) - 1
 
 
 def _remove_trend(values: np.ndarray, steps: np.ndarray, jumps: bool) -> int:
-    """Subtract a polynomial and any lasting ``jumps``, if they explain more than chance."""
+    """Subtract a cubic and any lasting ``jumps``, if they explain more than chance."""
     moment = 2 * (steps - steps.min()) / (np.ptp(steps) or 1) - 1
-    basis = np.polynomial.legendre.legvander(moment, TREND_DEGREE).T
+    basis = np.array([np.ones(len(moment)), moment, square := moment * moment, square * moment])
     weights = _fit(basis, values)
     if jumps and (leaps := _leaps(rest := values - weights @ basis, 30) or _leaps(rest, 120)):
         after = np.arange(len(values)) >= np.array(list(leaps))[:, None]
@@ -145,7 +144,8 @@ def _leaps(values: np.ndarray, width: int) -> dict[int, float]:
     width = min(len(values) // 12, width)
     sums = np.cumsum(values)
     changes = (sums[2 * width :] - 2 * sums[width:-width] + sums[: -2 * width]) / width
-    limit, leaps = 4.5 * 1.48 * np.median(abs(changes[:: 1 + len(changes) // 5000])), {}
+    limit = 4 * changes.std()
+    leaps: dict[int, float] = {}
     while len(leaps) < MOST_JUMPS and abs(changes[place := int(np.argmax(abs(changes)))]) > limit > 0:
         leaps[place + width + 1] = float(changes[place])
         changes[max(0, place - width) : place + width] = 0

@@ -22,7 +22,11 @@ def curves(search: Search, terms: list[Window]) -> dict[int, np.ndarray]:
     rows = search.products.rows[:MOST_STEPS]
     if not terms or rows.sum() < FEWEST_ROWS:
         return {}
-    found = {variable: _curve(search, terms, variable, rows) for variable in _measurements(search, terms)}
+    if not (measurements := _measurements(search, terms)):
+        return {}
+    left = search.fit(terms).residual(search.panel.values[:, :MOST_STEPS], Window(search.effect, 0, 0)) * rows
+    suspects = [variable for variable in measurements if _may_bend(search, variable, left)]
+    found = {variable: _curve(search, terms, variable, rows) for variable in suspects}
     return {variable: line for variable, line in found.items() if line is not None}
 
 
@@ -33,6 +37,25 @@ def _measurements(search: Search, terms: list[Window]) -> list[int]:
     alone = [int(coarse.variable[np.argmax(scores)])] if scores.max() > search.entry + 2 else []
     inside = [term.variable for term in terms if scores[coarse.variable == term.variable].max() > search.entry + 2]
     return list(dict.fromkeys(alone + inside))[:MOST_CURVES]
+
+
+def _may_bend(search: Search, variable: int, left: np.ndarray) -> bool:
+    """A quick look: whether what the straight model leaves follows the measurement's being high or low."""
+    line = search.panel.observed[variable][:MOST_STEPS].astype(float)
+    if len(seen := line[~np.isnan(line)]) < FEWEST_ROWS or not seen.std():
+        return False
+    past = (line > np.quantile(seen, [0.03, 0.15, 0.5, 0.85, 0.97])[:, None]).astype(float)
+    past = np.where(np.isnan(line), 0, past - past.sum(1, keepdims=True) / len(seen))
+    line = np.nan_to_num(line - seen.mean())
+    past -= np.outer(past @ line / (line @ line), line)
+    lags, squares, (start, end) = (
+        range(1, search.panel.grid.max_lag + 1),
+        past**2,
+        coarse_lags(search.panel.grid.max_lag),
+    )
+    totals = np.cumsum([np.zeros(len(past)), *(past[:, :-lag] @ left[lag:] for lag in lags)], axis=0)
+    variances = np.cumsum([np.zeros(len(past)), *(squares[:, :-lag] @ left[lag:] ** 2 for lag in lags)], axis=0)
+    return bool(((totals[end] - totals[start - 1]) ** 2 > 20 * (variances[end] - variances[start - 1])).any())
 
 
 def _curve(search: Search, terms: list[Window], variable: int, rows: np.ndarray) -> np.ndarray | None:

@@ -97,7 +97,7 @@ def as_times(column: pd.Series) -> pd.Series:
         return column.dt.to_timestamp()
     if column.dtype.kind in "mM" or (types.is_numeric_dtype(column) and not types.is_bool_dtype(column)):
         return column
-    instants, _, bare = read_times(column, None)
+    instants, _, bare = read_times(column.astype("str"), None, None)
     if instants.count() < 0.9 * column.count() or not instants.count():
         unread = next(iter(column[instants.isna()].dropna()), "")
         raise CausalPrismError(

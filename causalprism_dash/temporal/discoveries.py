@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from causalprism_dash.temporal.grid import PERIODS
-from causalprism_dash.temporal.inference import UNCLEAR
+from causalprism_dash.temporal.inference import EXPLAINED, UNCLEAR
 
 ACCEPTED = "accepted"
 FEWEST_SCORES = 200
@@ -55,7 +55,7 @@ def decide(rows: list[dict[str, Any]], null: Null, fdr: float) -> pd.DataFrame:
     # A relation that is turned down for another reason must not make room for weaker ones.
     table["fdr"] = table["p"].where(open_, 1.0).groupby(table["rare"]).transform(false_discovery_rates)
     table.loc[open_, "verdict"] = np.where(table["fdr"][open_] <= fdr, ACCEPTED, UNCLEAR)
-    table.loc[table["p"] > fdr, "verdict"] = table["verdict"].where(table["strength"].isna(), UNCLEAR)
+    table.loc[(table["p"] > fdr) & (table["verdict"] != EXPLAINED), "verdict"] = UNCLEAR
     order = np.lexsort((-table["score"].abs(), table["verdict"] != ACCEPTED))
     return table.iloc[order].reset_index(drop=True)
 

@@ -18,12 +18,12 @@ def doubt(search: Search, window: Window, others: list[Window]) -> str | None:
     score, slope = search.fit(others).test(window)
     if not slope:
         return None
-    if not _prima_facie(search, window, others, slope):
+    if not prima_facie(search, window, others, slope):
         return NOT_PRIMA_FACIE
     return TOGETHER if _moves_together(search, window, others, score, slope) else None
 
 
-def _prima_facie(search: Search, window: Window, others: list[Window], slope: float) -> bool:
+def prima_facie(search: Search, window: Window, others: list[Window], slope: float) -> bool:
     """A cause makes a difference before other causes are held fixed. One that does not only corrects their noise.
 
     Where the effect is too noisy to tell without them, the cause gets the benefit of the doubt.

@@ -91,10 +91,8 @@ def _likely(
             clues.append((recording.line(other.cause), -other.end, -other.start))
         elif other.cause == relation.cause and other.effect != relation.effect:
             clues.append((recording.line(other.effect), other.start, other.end))
-    centred = [(pd.Series(clue[near]).pipe(lambda one: one - one.mean()).fillna(0), *lags) for clue, *lags in clues]
-    design = np.column_stack(
-        [np.ones(len(line[near])), *(running_sum(one.to_numpy(), *lags) for one, *lags in centred)]
-    )
+    sums = [running_sum(np.nan_to_num(clue[near] - np.nanmean(clue)), first, last) for clue, first, last in clues]
+    design = np.column_stack([np.ones(len(line[near])), *sums])
     seen = ~np.isnan(line[near])
     guesses = design[steps - near.start] @ np.linalg.lstsq(design[seen], line[near][seen])[0]
     return np.clip(guesses, np.nanmin(line), np.nanmax(line))

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 #: Each batch takes the data along to its worker, so there are few.
 MOST_BATCHES = 8
+CELLS_PER_BATCH = 200_000
 
 
 def find_temporal_causes(
@@ -74,7 +75,10 @@ def find_temporal_causes(
     panel = prepare(recording.table, grid, variables, recording.settings, work.part(0, 0.35))
     products = Products.of(panel.values, range(len(panel.values)), grid.usable, grid.reach, work.part(0.35, 0.6))
     targets = [number for number, variable in enumerate(panel.variables) if variable.effect]
-    batches = [batch.tolist() for batch in np.array_split(targets, min(MOST_BATCHES, len(targets)))]
+    batches = [
+        batch.tolist()
+        for batch in np.array_split(targets, min(MOST_BATCHES, len(targets), 1 + panel.values.size // CELLS_PER_BATCH))
+    ]
     study = partial(study_effects, panel, products, settings.fdr)
     findings = [one for batch in work.part(0.6, 1).map(study, batches, "Testing causes") for one in batch]
     if not (rows := [row for one in findings for row in one.rows]):

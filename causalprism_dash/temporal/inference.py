@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from causalprism_dash.temporal.bends import CURVE_COST, curves
 from causalprism_dash.temporal.claims import Claim, claims
-from causalprism_dash.temporal.doubts import doubt
+from causalprism_dash.temporal.doubts import NOT_PRIMA_FACIE, doubt, prima_facie
 from causalprism_dash.temporal.links import measure_link
 from causalprism_dash.temporal.panel import Panel
 from causalprism_dash.temporal.products import Products, Window
@@ -99,17 +99,42 @@ def _study(panel: Panel, products: Products, fdr: float, effect: int) -> Finding
     if model is None or not model[0].rivals:
         return Findings([], np.zeros(0), np.zeros(0))
     shared, exact, terms = model
-    rows = [judge(exact, claim) for claim in claims(exact, terms) if exact.panel.variables[claim.window.variable].cause]
+    rows = _judge_all(exact, terms)
+    faint = {row["cause"] for row in rows} - {row["cause"] for row in rows if abs(row["score"]) >= exact.entry}
+    firm = [term for term in terms if exact.panel.variables[term.variable].name not in faint]
+    if faint and any(_held_back(exact, term, terms, firm) for term in firm):
+        # A near copy of a true cause can slip in by chance, and would take part of its credit.
+        fewer = replace(exact, rivals=sorted({term.variable for term in firm}))
+        terms = fewer.run()
+        rows = _judge_all(fewer, terms)
     terms = [term._replace(variable=panel.variables.index(exact.panel.variables[term.variable])) for term in terms]
     chosen = {term.variable for term in terms}
     alone, beyond = _best_windows(shared, []), _best_windows(shared, terms)
     rest = [rival for rival in shared.rivals if rival not in chosen]
     for rival in (rival for rival in rest if panel.variables[rival].cause):
-        prima_facie = abs(alone[rival][1]) > shared.entry + 1 and not panel.traits[rival].rare and bool(terms)
-        window = alone[rival][0] if prima_facie else beyond[rival][0]
-        rows.append(_row(shared, window, beyond[rival][1], EXPLAINED if prima_facie else UNCLEAR))
+        looks_like = abs(alone[rival][1]) > shared.entry + 1 and not panel.traits[rival].rare and bool(terms)
+        window = alone[rival][0] if looks_like else beyond[rival][0]
+        rows.append(_row(shared, window, beyond[rival][1], EXPLAINED if looks_like else UNCLEAR))
     inside = [_lag_scores(shared, [one for one in terms if one.variable != cause], [cause]) for cause in sorted(chosen)]
     return Findings(rows, _lag_scores(shared, terms, rest), np.concatenate([np.zeros(0), *inside]))
+
+
+def _held_back(search: Search, term: Window, terms: list[Window], firm: list[Window]) -> bool:
+    with_all, with_firm = (search.fit([one for one in some if one != term]).test(term)[0] for some in (terms, firm))
+    return bool(abs(with_all) < 0.9 * abs(with_firm))
+
+
+def _judge_all(search: Search, terms: list[Window]) -> list[dict[str, Any]]:
+    reported = (claim for claim in claims(search, terms) if search.panel.variables[claim.window.variable].cause)
+    return [_judge_briefly(search, claim) for claim in reported]
+
+
+def _judge_briefly(search: Search, claim: Claim) -> dict[str, Any]:
+    """Spare the pass over the steps where the sums already show that this is no prima facie cause."""
+    score, slope = search.fit(claim.others).test(claim.window)
+    if search.panel.traits[claim.window.variable].rare or prima_facie(search, claim.window, claim.others, slope):
+        return judge(search, claim)
+    return _row(search, claim.window, score, NOT_PRIMA_FACIE)
 
 
 def _row(search: Search, window: Window, score: float, verdict: str | None) -> dict[str, Any]:

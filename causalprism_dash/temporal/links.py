@@ -70,7 +70,7 @@ def _follow_occurrences(
     apart: list[int] = []
     for step in np.flatnonzero(np.nan_to_num(search.panel.observed[window.variable])):
         if not apart or step >= apart[-1] + max_lag:
-            apart.append(step)
+            apart.append(int(step))
     after = np.array(apart)[:, None] + np.arange(max_lag + 1)
     start, end = np.array([window.start]), np.array([window.end])
     if movable and all(other.variable != window.variable for other in others):

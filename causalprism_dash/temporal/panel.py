@@ -21,6 +21,7 @@ MOST_LAGGED_COLUMNS = 15_000
 #: A rare cause occurs at most this often, and in at most this share of the steps.
 RARE_COUNT, RARE_SHARE = 30, 0.01
 FEWEST_OBSERVATIONS = 10
+CLOCKWORK = "follow the clock or the series exactly"
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def prepare(table: pd.DataFrame, grid: Grid, variables: list[Variable], settings
         line = values_of(variable, table, grid, settings)
         # Single precision halves the memory, and is enough unless a column varies little around a large number.
         low, high = np.fmin.reduce(line), np.fmax.reduce(line)
-        observed.append(line.astype(np.float32 if max(-low, high) < 1000 * (high - low) < 1e30 else float))
+        observed.append(line.astype(np.float32 if max(-low, high) < 1000 * (high - low) < 1e15 else float))
         outcomes.append(_adjust(line, grid, seasons))
         values[number] = line
     if seasons := common_seasons([one.removed for one in outcomes if isinstance(one, Traits)]) or seasons:
@@ -127,17 +128,22 @@ def prepare(table: pd.DataFrame, grid: Grid, variables: list[Variable], settings
             work.step(0.7 + 0.3 * number / len(variables), "Removing trends and seasons")
             outcomes[number] = _adjust(line := observed[number].astype(float), grid, seasons)
             values[number] = line
-    kept: list[tuple[Variable, Traits, np.ndarray]] = []
     flat: dict[str, list[str]] = {}
-    for number, (variable, outcome) in enumerate(zip(variables, outcomes, strict=True)):
+    for variable, outcome in zip(variables, outcomes, strict=True):
         if isinstance(outcome, str):
             flat.setdefault(outcome, []).append(variable.name)
-        else:
-            values[len(kept)] = values[number]
-            kept.append((variable, outcome, observed[number]))
-    values[len(kept) :] = 0
     notes = [f"Left out, as they {reason}: {listing(names)}." for reason, names in flat.items()]
-    if not any(a.effect and b.cause and not b.sources <= a.sources for a, *_ in kept for b, *_ in kept):
+    if not _testable([one for one, outcome in zip(variables, outcomes, strict=True) if isinstance(outcome, Traits)]):
+        # That nothing is left once the clock is accounted for is an answer, and no fault of the input.
+        for number in (number for number, outcome in enumerate(outcomes) if outcome == CLOCKWORK):
+            outcomes[number], values[number] = Traits(1, 0, False, False, False, False, Removed()), 0
+    kept: list[tuple[Variable, Traits, np.ndarray]] = []
+    for number, outcome in enumerate(outcomes):
+        if isinstance(outcome, Traits):
+            values[len(kept)] = values[number]
+            kept.append((variables[number], outcome, observed[number]))
+    values[len(kept) :] = 0
+    if not _testable([variable for variable, *_ in kept]):
         raise CausalPrismError(" ".join(["A cause and an effect are needed, from two columns that vary.", *notes]))
     variables, all_traits, all_observed = (list(part) for part in zip(*kept, strict=True))
     values[len(kept)] = 1 if grid.log else grid.series >= 0
@@ -145,6 +151,10 @@ def prepare(table: pd.DataFrame, grid: Grid, variables: list[Variable], settings
     if factors:
         notes.append(f"Hidden factors that move most variables at once were held fixed: {factors}.")
     return Panel(grid, variables, all_traits, all_observed, values[: len(kept) + 1 + factors], notes, seasons)
+
+
+def _testable(variables: list[Variable]) -> bool:
+    return any(a.effect and b.cause and not b.sources <= a.sources for a in variables for b in variables)
 
 
 def _check_size(variables: int, grid: Grid) -> None:
@@ -168,13 +178,13 @@ def _adjust(line: np.ndarray, grid: Grid, seasons: tuple[int, ...] | None) -> Tr
         return f"have fewer than {FEWEST_OBSERVATIONS} values"
     if seen.min() == seen.max():
         return "never change (an empty cell is a gap, so write 0 where an event did not happen)"
-    occurrences = np.count_nonzero(seen)
+    occurrences = int(np.count_nonzero(seen))
     rare = occurrences <= min(RARE_COUNT, RARE_SHARE * len(seen))
     line -= seen.mean()
     removed = Removed() if seasons is None else remove_background(line, grid, seasons, rare)
     scale = float(np.sqrt(np.nansum(line[inside] ** 2) / len(seen)))
     if scale < 1e-5 * seen.std():
-        return "follow the clock or the series exactly"
+        return CLOCKWORK
     line /= scale
     memory = fill_gaps(line, grid)
     wanders = memory > 0.98 or (memory > 0.7 and (1 - memory) * len(seen) / len(grid.starts) < 40)

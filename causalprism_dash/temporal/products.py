@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from causalprism_dash.work import Work
 
@@ -87,15 +89,16 @@ class Fit:
         crossed = products.sums[high] - products.sums[low]
         gram = crossed[:, high] - crossed[:, low]
         sizes = np.sqrt(np.maximum(np.diag(gram), 1e-9 * products.count))
-        strengths, directions = np.linalg.eigh(gram / np.outer(sizes, sizes))
-        kept = strengths > LEAST_NEW_SHARE
-        self._whiten = (directions[:, kept] / np.sqrt(strengths[kept])).T / sizes
+        # A pivoted Cholesky factor leaves out the windows that only repeat others.
+        factor, order, rank, _ = lapack.dpstrf(gram / np.outer(sizes, sizes), tol=LEAST_NEW_SHARE, lower=1)
+        kept, self._whiten = order[:rank] - 1, np.zeros((rank, len(sizes)))
+        self._whiten[:, kept] = np.tril(lapack.dtrtri(factor[:rank, :rank], lower=1)[0]) / sizes[kept]
         self._explained = self._whiten @ crossed
         low, high = own = products.bounds(Window(effect, 0, 0))
         self._left = products.sums[high] - products.sums[low] - self._part(own) @ self._explained
         self._total = products.between(own, own)
         self.unexplained = max(self._left[high] - self._left[low], 0.0)
-        self.freedom = max(products.count - int(kept.sum()) - spent - 2, 1)
+        self.freedom = max(products.count - rank - spent - 2, 1)
 
     def test(self, windows: Window) -> tuple[Any, Any]:
         """Each window's normal score and its slope, if it alone were added."""
@@ -143,16 +146,16 @@ def _if_new(size: Any, whole: Any) -> Any:
 
 def stack(windows: Sequence[Window]) -> Window:
     """Many windows as one of arrays."""
-    variable, start, end, anchored = np.array(windows, dtype=np.int64).reshape(-1, 4).T
+    variable, start, end, anchored = np.fromiter(chain.from_iterable(windows), np.int64).reshape(-1, 4).T
     return Window(variable, start, end, anchored.astype(bool))
 
 
 def combine(values: np.ndarray, windows: Sequence[Window], weights: Sequence[float] | np.ndarray) -> np.ndarray:
     """A weighted sum of windows at every step."""
-    filters: dict[int, np.ndarray] = {}
+    lags = max(window.end for window in windows) + 1
+    filters = {variable: np.zeros(lags) for variable in {window.variable for window in windows}}
     for window, weight in zip(windows, weights, strict=True):
-        taps = filters.setdefault(window.variable, np.zeros(max(other.end for other in windows) + 1))
-        taps[window.start : window.end + 1] += weight
+        filters[window.variable][window.start : window.end + 1] += weight
     total = np.zeros(values.shape[1])
     for variable, taps in filters.items():
         line = values[variable].astype(float)
@@ -167,7 +170,7 @@ def combine(values: np.ndarray, windows: Sequence[Window], weights: Sequence[flo
 def running_sum(line: np.ndarray, first: int, last: int) -> np.ndarray:
     """At each step, the sum from ``first`` to ``last`` steps ahead. Steps off either end count as 0."""
     margin = max(abs(first), abs(last)) + 1
-    sums = np.cumsum(np.pad(line, margin), dtype=float)
+    sums = np.cumsum(np.concatenate([np.zeros(margin), line, np.zeros(margin)]))
     return sums[margin + last :][: len(line)] - sums[margin + first - 1 :][: len(line)]
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import permutations
 
 import numpy as np
 
@@ -12,8 +14,10 @@ from causalprism_dash.temporal.products import Fit, Products, Window, running_su
 from causalprism_dash.work import Work
 
 MOST_TERMS = 40
-MOST_PASSES = 4
+MOST_PASSES = MOST_TERMS_TO_MERGE = 4
 FEWEST_COMPLETE_ROWS = 100
+#: Up to this max_lag there is no window that refinement could add.
+ALL_WINDOWS_ARE_COARSE = 4
 #: Above this autocorrelation, a cause may act through its changes as well as through its level.
 PERSISTENT = 0.5
 
@@ -30,8 +34,14 @@ class Search:
     entry: float
 
     def fit(self, terms: list[Window]) -> Fit:
-        spent = self.panel.traits[self.effect].removed.spent
-        return Fit(self.products, self.effect, self.controls + terms, spent)
+        return self._fits(tuple(sorted(terms)))
+
+    @cached_property
+    def _fits(self) -> Callable[[tuple[Window, ...]], Fit]:
+        """The same few models are asked for again and again."""
+        products, effect, controls = self.products, self.effect, self.controls
+        spent = self.panel.traits[effect].removed.spent
+        return lru_cache(32)(lambda terms: Fit(products, effect, [*controls, *terms], spent))
 
     def on(self, rows: np.ndarray, rivals: list[int]) -> Search:
         """The same search on fewer steps and rivals."""
@@ -102,6 +112,21 @@ class Search:
                     terms.append(best)
             if set(terms) == set(before):
                 break
+        return self._simplest(terms)
+
+    def _simplest(self, terms: list[Window]) -> list[Window]:
+        """Where one cause nearly repeats another, the two may share a window that one of them can fill alone."""
+        if not 1 < len(terms) <= MOST_TERMS_TO_MERGE:
+            return terms
+        best = self.fit(terms).unexplained
+        for one, other in permutations(terms, 2):
+            rest = [term for term in terms if term not in (one, other)]
+            wider = self._refine(self.fit(rest), one, rest) if one.variable != other.variable else one
+            if (
+                wider != one
+                and self.fit([*rest, wider]).unexplained - best < (self.fit([*rest, one]).unexplained - best) / 10
+            ):
+                return self._simplest([*rest, wider])
         return terms
 
     def _refine(self, fit: Fit, window: Window, others: list[Window]) -> Window:
@@ -122,7 +147,8 @@ class Search:
         window = self._highest(fit, coarse if holder is None else Window(*map(np.append, coarse, holder)), others)
         if window is None:
             return None
-        window = self._refine(fit, window, others)
+        if self.panel.grid.max_lag > ALL_WINDOWS_ARE_COARSE:
+            window = self._refine(fit, window, others)
         return window if abs(fit.test(window)[0]) >= self.entry else None
 
     def _highest(self, fit: Fit, windows: Window, others: list[Window]) -> Window | None:
@@ -139,6 +165,7 @@ class Search:
         return Window(*(field[best].item() for field in windows)) if eligible.any() else None
 
 
+@cache
 def coarse_lags(max_lag: int) -> tuple[np.ndarray, np.ndarray]:
     """The starts and ends of windows of a few widths, each of which covers all lags."""
     widths = np.unique(np.geomspace(1, max_lag, 2 + int(2 * np.log2(max_lag))).round().astype(int))

@@ -18,9 +18,8 @@ OVERSAMPLING = 16
 
 def means_differ(values: np.ndarray, groups: np.ndarray) -> bool:
     """Whether the groups' means differ by more than chance."""
-    counts, sums = np.bincount(groups), np.bincount(groups, values - values.mean())
-    between = (sums**2 / np.maximum(counts, 1)).sum() / (values.var() or 1)
-    return bool(chdtrc(np.count_nonzero(counts) - 1, between) < 0.001) and np.count_nonzero(counts) > 1
+    extra = np.count_nonzero(np.bincount(groups)) - 1
+    return bool(extra and chdtrc(extra, _between(values, groups) / (values.var() or 1)) < 0.001)
 
 
 def subtract_means(values: np.ndarray, groups: np.ndarray) -> None:
@@ -37,7 +36,8 @@ def remove_seasons(values: np.ndarray, steps: np.ndarray) -> tuple[list[float], 
         if line is None:
             break
         frequency, noise = line
-        whole = _whole_period(frequency, steps.max(), len(values) // ROWS_PER_PHASE, periods)
+        whole = _whole_period(values, steps, frequency)
+        whole = 0 if whole in periods else whole
         short = 0 < whole <= MOST_HARMONICS
         spent += _remove_phases(values, steps, whole) if short else 0
         spent += _remove_waves(values, steps, frequency, noise, found=not short)
@@ -66,7 +66,7 @@ def remove_own_waves(values: np.ndarray, steps: np.ndarray, series: np.ndarray) 
         periods.append(OVERSAMPLING * length / np.argmax(np.where(heights > heights.max() / 2, power, 0)))
         for wave in (np.cos(2 * np.pi * steps / periods[-1]), np.sin(2 * np.pi * steps / periods[-1])) * 2:
             values -= wave * (np.bincount(series, wave * values) / (np.bincount(series, wave**2) + 1e-6))[series]
-    return periods, 2 * len(periods) * np.count_nonzero(counts)
+    return periods, 2 * len(periods) * int(np.count_nonzero(counts))
 
 
 def _strongest_line(line: np.ndarray) -> tuple[float, np.ndarray] | None:
@@ -74,7 +74,7 @@ def _strongest_line(line: np.ndarray) -> tuple[float, np.ndarray] | None:
     if len(line) < FEWEST_STEPS:
         return None
     length = fft.prev_fast_len(len(line), real=True)
-    spectrum = fft.rfft(line[:length].astype(np.float32))
+    spectrum = fft.rfft(line[:length])
     power = spectrum.real**2 + spectrum.imag**2
     # A peak between two bins shows in their difference.
     peaks = np.maximum(power, abs(np.diff(spectrum, append=spectrum[-1])) ** 2 / 2)
@@ -99,13 +99,21 @@ def _strongest_line(line: np.ndarray) -> tuple[float, np.ndarray] | None:
     return (peak + float(np.clip(((before - after) / (2 * at - before - after)).real, -0.6, 0.6))) / length, noise
 
 
-def _whole_period(frequency: float, span: int, longest: int, tried: list[float]) -> int:
-    """A whole number of steps of which the frequency is a harmonic, or 0."""
+def _whole_period(values: np.ndarray, steps: np.ndarray, frequency: float) -> int:
+    """The whole number of steps that repeats best, of those that have the frequency as a harmonic; or 0."""
+    span = int(steps.max())
+    longest = min(len(values) // ROWS_PER_PHASE, span // 3)
     for harmonic in range(1, MOST_HARMONICS + 1):
-        period = int(np.rint(harmonic / frequency))
-        if period <= min(longest, span // 3) and abs(harmonic / period - frequency) * span < 0.2:
-            return 0 if period in tried else period
+        nearest = round(float(harmonic / frequency))
+        near = range(max(2, nearest - 4), min(nearest + 4, longest) + 1)
+        if fitting := [period for period in near if abs(harmonic / period - frequency) * span < 0.2]:
+            return max(fitting, key=lambda period: _between(values, steps % period))
     return 0
+
+
+def _between(values: np.ndarray, groups: np.ndarray) -> float:
+    """The sum of squares between groups."""
+    return float((np.bincount(groups, values - values.mean()) ** 2 / np.maximum(np.bincount(groups), 1)).sum())
 
 
 def _remove_phases(values: np.ndarray, steps: np.ndarray, period: int) -> int:

@@ -60,7 +60,7 @@ class Settings:
 def plain_span(span: Any, option: str) -> float | str:
     """A positive number as a number, and a length of time as text."""
     if isinstance(span, dt.timedelta | np.timedelta64):
-        return str(pd.Timedelta(microseconds(span, option), "us"))
+        return str(pd.Timedelta(microseconds(pd.Timedelta(span), option), "us"))
     try:
         number = float(span)
     except (TypeError, ValueError):

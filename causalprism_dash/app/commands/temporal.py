@@ -50,7 +50,7 @@ def command(
     with terminal.progress_bar() as progress:
         is_log = source.file is not None and ".xes" in source.file.name.lower()
         table = cp.read_log(source.file) if is_log and source.file else source.read()
-        given = {name: value for name, value in options.items() if value is not None}
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         causes = cp.find_temporal_causes(table, **given, fdr=fdr, adjust=adjust, progress=progress)
     notes = [*getattr(table, "attrs", {}).get("notes", ()), *causes.notes]
     reasons = None if explain is None else causes.explain(explain, at, series=in_series)
