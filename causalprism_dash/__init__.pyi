@@ -1,7 +1,9 @@
+from .app.report.writing import report as report
 from .callbacks.registration import register as register
 from .components.case_table_builder import CaseTableBuilder as CaseTableBuilder
 from .components.covariate_projection import CovariateProjection as CovariateProjection
 from .components.effect_validation import EffectValidation as EffectValidation
+from .components.evidence_panel import EvidencePanel as EvidencePanel
 from .components.graph_editor import GraphEditor as GraphEditor
 from .components.policy_explorer import PolicyExplorer as PolicyExplorer
 from .components.role_picker import RolePicker as RolePicker
@@ -32,6 +34,7 @@ from .graphs.model import CausalModel as CausalModel
 from .graphs.model import fit_model as fit_model
 from .rules.rule import Rule as Rule
 from .study import Study as Study
+from .subgroups.evidence.evidence import Evidence as Evidence
 from .subgroups.objectives import maximize as maximize
 from .subgroups.objectives import minimize as minimize
 from .subgroups.result import Subgroups as Subgroups
@@ -42,6 +45,3 @@ from .workspace.archive import save as save
 from .workspace.cluster import Cluster as Cluster
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace
-from .subgroups.evidence.evidence import Evidence as Evidence
-from .app.report.writing import report as report
-from .components.evidence_panel import EvidencePanel as EvidencePanel

@@ -65,6 +65,16 @@ class FileOptions:
         return {"kinds": kinds, "missing": by_column or [code for _, _, code in pairs] or None, **layout}
 
     @property
+    def code(self) -> str:
+        """The Python that reads the same table."""
+        from causalprism_dash.figures.code import call
+
+        if self.file is None:
+            return f"table = cp.example({self.example!r})"
+        given = {name: repr(value) for name, value in self.reading().items() if value not in (None, {})}
+        return call("table = cp.read_table", repr(self.file.name), given)
+
+    @property
     def example_options(self) -> dict[str, Any]:
         """The roles that come with the example, if there is one."""
         from causalprism_dash.data.examples import EXAMPLES

@@ -21,3 +21,5 @@ class Summary:
     figures: dict[str, go.Figure] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     code: str = ""
+    #: Whether it only backs another section up, and so is left out of a report's opening findings.
+    detail: bool = False

@@ -115,7 +115,11 @@ class Miner:
             rows, effects = np.flatnonzero(study.scores.overlapping), model.values
         if len(rows) > MOST_MODEL_ROWS:
             rows = np.sort(np.random.default_rng([study.roles.seed, 5]).choice(rows, MOST_MODEL_ROWS, replace=False))
-        lists = [self._shortlist(model, rows, sign, front, work.part(0.7, 1)) for sign in settings.signs]
+        stages = work.part(0.7, 0.85), work.part(0.85, 1)
+        lists = [
+            self._shortlist(model, rows, sign, front, stage)
+            for sign, stage in zip(settings.signs, stages, strict=False)
+        ]
         in_turn = (rules[place] for place in range(settings.max_subgroups) for rules in lists if place < len(rules))
         return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], effects)
 

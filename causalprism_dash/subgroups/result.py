@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -21,13 +20,12 @@ from causalprism_dash.effects.roles import as_names
 from causalprism_dash.errors import CausalPrismError, listing
 from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.rule import Rule
-from causalprism_dash.subgroups.evidence import stability
 from causalprism_dash.subgroups.evidence.evidence import Evidence
 from causalprism_dash.subgroups.mining import Miner
 from causalprism_dash.subgroups.objectives import DEFAULT
 from causalprism_dash.subgroups.settings import Settings
 from causalprism_dash.subgroups.table import in_order, tabulate
-from causalprism_dash.work import Cancel, Progress, Work, one_blas_thread
+from causalprism_dash.work import Work, one_blas_thread
 
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
@@ -47,7 +45,6 @@ class Subgroups(Displayed):
     front: pd.DataFrame
     rules: tuple[Rule, ...]
     modelled_effects: np.ndarray
-    _searches: dict[int, list[list[Rule]]] = field(default_factory=dict, init=False)
 
     @property
     def study(self) -> Study:
@@ -153,21 +150,13 @@ class Subgroups(Displayed):
             return self.study.heterogeneity
         return heterogeneity(self.miner.estimator, self.modelled_effects)
 
-    def search_again(
-        self,
-        draws: int = stability.DRAWS,
-        *,
-        progress: Progress | None = None,
-        cancel: Cancel | None = None,
-        executor: Executor | None = None,
-    ) -> list[list[Rule]]:
-        """The shortlists of ``draws`` searches on random halves of the rows. They are kept, and serve every rule."""
-        if draws not in self._searches:
-            work = self.study.work(progress, cancel, executor)
-            self._searches[draws] = stability.search_again(self.study, self.settings, draws, work)
-        return self._searches[draws]
+    def search_again(self, draws: int = 20, **work: Any) -> list[list[Rule]]:
+        """``Study.search_again`` with this search's settings. ``work`` is ``progress``, ``cancel`` and ``executor``."""
+        return self.study.search_again(draws, self.settings, **work)
 
-    def on_outcomes(self, outcomes: Iterable[str] | str, rules: Iterable[Rule | str] | None = None) -> pd.DataFrame:
+    def on_outcomes(
+        self, outcomes: Iterable[str] | str, rules: Iterable[Rule | str] | None = None, **work: Any
+    ) -> pd.DataFrame:
         """The listed rules' effects on other outcomes or costs, on the same held-out rows: a row for each pair.
 
         For each outcome, the intervals hold for all the rules at once.
@@ -180,6 +169,7 @@ class Subgroups(Displayed):
                     "effect here: leave it out with exclude, and search again."
                 )
             other = self.study.sibling(outcome)
+            other.fit(**work)
             held_out = other.among_sample(self.study.over_table(self.miner.held_out, False))
             miner = Miner(other, replace(self.settings, objectives=DEFAULT), held_out)
             table = tabulate(miner, rules, [self.family(rule) for rule in rules], Work())
@@ -187,13 +177,14 @@ class Subgroups(Displayed):
         columns = ["rule", "outcome", "effect", "low", "high", "differs", "rows_estimated", "yes_no"]
         return pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
 
-    def evaluate(self, table: pd.DataFrame, rules: Iterable[Rule | str] | None = None) -> pd.DataFrame:
+    def evaluate(self, table: pd.DataFrame, rules: Iterable[Rule | str] | None = None, **work: Any) -> pd.DataFrame:
         """The listed rules on new data, such as a later period or another site, with models fitted on it afresh.
 
         It has the columns of ``table``, and the earlier estimates as ``effect_before``, ``low_before`` and
         ``high_before``. All new rows are used, since the search saw none of them. ``attrs["notes"]`` has the notes.
         """
         rules, study = list(self.rules if rules is None else map(Rule.of, rules)), self.study.with_table(table)
+        study.fit(**work)
         miner = Miner(study, self.settings, np.ones(len(study.sample), dtype=bool))
         result = tabulate(miner, rules, [len(rules)] * len(rules), Work())
         result = result.join(self.assess(rules)[["effect", "low", "high"]].add_suffix("_before"))

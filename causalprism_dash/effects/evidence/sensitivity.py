@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.hermite_e import hermegauss
 from scipy.optimize import brentq
-from scipy.special import ndtri
+from scipy.special import expit, logit, ndtri
 
 from causalprism_dash.effects.estimate import LEVEL, Ratio
 from causalprism_dash.effects.estimator import Estimator, Tally
@@ -96,32 +97,49 @@ def sensitivity(estimator: Estimator, tally: Tally) -> Sensitivity:
 def covariate_strengths(sample: Sample, scores: Scores) -> pd.DataFrame:
     """How strong a confounder each covariate would be if it had not been measured, strongest first.
 
-    No model is refitted. In each arm, the fitted outcome and the weights are regressed on the covariates' slopes and
-    bends, and a covariate's strength is what that regression would lose without it.
+    No model is refitted. The fitted outcome in each arm, and the log odds of treatment, are regressed on the
+    covariates' slopes and bends. A covariate's strength follows from what those regressions would lose without it.
     """
-    rows = np.flatnonzero(scores.overlapping)
-    rows = np.sort(np.random.default_rng(0).permutation(rows)[:ROWS_FOR_BENCHMARKS])
-    lines, _, sources = additive.basis(sample.encoder, sample.covariates.take(rows))
+    rows = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(scores.overlapping))[:ROWS_FOR_BENCHMARKS])
+    basis = additive.basis(sample.encoder, sample.covariates.take(rows))
     weights, treated = sample.weights[rows] / sample.weights[rows].sum(), sample.treated[rows]
-    leftover, balancing = residuals(sample, scores)[rows], balancing_weights(sample, scores)[rows]
+    leftover, odds = residuals(sample, scores)[rows], logit(scores.propensity[rows])
     fitted = sample.outcome[rows] - leftover - sample.outcome.mean()
-    features = pd.Series(range(len(sources))).groupby(sources).groups
-    losses = np.zeros((sample.covariates.shape[1], 2))
-    for arm in (np.flatnonzero(treated), np.flatnonzero(~treated)):
-        products = additive.cross_products(lines, fitted, weights, arm)
-        signals = np.column_stack([products[-1, :-1], lines[:, arm] @ (weights * balancing)[arm]])
-        inverse = np.linalg.inv(products[:-1, :-1] + 1e-5 * weights[arm].sum() * np.eye(len(lines)))
-        coefficients = inverse @ signals
-        for loss, name in zip(losses, sample.covariates.columns, strict=True):
-            own = np.asarray(features[name])
-            loss += np.sum(coefficients[own] * np.linalg.solve(inverse[np.ix_(own, own)], coefficients[own]), axis=0)
+    lost = _losses(basis, fitted, weights, treated) + _losses(basis, fitted, weights, ~treated)
+    centre, spread = weights @ odds, weights @ (odds - weights @ odds) ** 2
+    on_treatment = [_share_of_weights(centre, spread, part) for part in _losses(basis, odds, weights, weights > 0)]
     # Had the covariate been hidden, its part of the outcome would have been left over too.
-    outcome_share = losses[:, 0] / (losses[:, 0] + weights @ leftover**2 + 1e-300)
-    treatment_share = (losses[:, 1] / (weights @ balancing**2)).clip(max=NEARLY_ALL)
+    on_outcome = lost / (lost + weights @ leftover**2 + 1e-300)
     table = pd.DataFrame(
-        {"covariate": sample.covariates.columns, "outcome_share": outcome_share, "treatment_share": treatment_share}
+        {"covariate": sample.covariates.columns, "outcome_share": on_outcome, "treatment_share": on_treatment}
     )
-    return table.iloc[np.argsort(-outcome_share * treatment_share / (1 - treatment_share))].reset_index(drop=True)
+    harm = table["outcome_share"] * table["treatment_share"] / (1 - table["treatment_share"])
+    return table.iloc[np.argsort(-harm.to_numpy(dtype=float), kind="stable")].reset_index(drop=True)
+
+
+def _losses(basis: additive.Basis, target: np.ndarray, weights: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For each covariate, how much a regression's weighted squared error would grow without it."""
+    products = additive.cross_products(basis.lines, target, weights, np.flatnonzero(among))
+    inverse = np.linalg.inv(products[:-1, :-1] + 1e-5 * weights[among].sum() * np.eye(len(basis.lines)))
+    coefficients, sources = inverse @ products[-1, :-1], pd.factorize(np.array(basis.sources[:-1], dtype=object))[0]
+    features = (np.flatnonzero(sources == covariate) for covariate in range(sources.max(initial=-1) + 1))
+    return np.array(
+        [coefficients[own] @ np.linalg.solve(inverse[np.ix_(own, own)], coefficients[own]) for own in features]
+    )
+
+
+def _share_of_weights(centre: float, spread: float, part: float) -> float:
+    """The share of the weights' variance that comes from ``part`` of the log odds' variance, taking both as normal."""
+    nodes, mass = hermegauss(20)
+    mass /= mass.sum()
+    chance = expit(centre + math.sqrt(max(spread - part, 0)) * nodes[:, None] + math.sqrt(max(part, 0)) * nodes)
+    chance = chance.clip(1e-9, 1 - 1e-9)
+    unaware = chance @ mass
+    return float(
+        np.clip(
+            1 - (mass @ (1 / (unaware * (1 - unaware)))) / (mass @ (1 / (chance * (1 - chance))) @ mass), 0, NEARLY_ALL
+        )
+    )
 
 
 def e_values(ratio: Ratio) -> tuple[float, float]:

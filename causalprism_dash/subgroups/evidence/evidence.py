@@ -19,7 +19,6 @@ from causalprism_dash.effects.evidence.support import Support, support
 from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.evidence import stability, verdict
-from causalprism_dash.subgroups.settings import Settings
 from causalprism_dash.work import Cancel, Progress
 
 if TYPE_CHECKING:
@@ -110,20 +109,14 @@ class Evidence(Displayed):
 
     def stability(
         self,
-        draws: int = stability.DRAWS,
+        draws: int = 20,
         *,
         progress: Progress | None = None,
         cancel: Cancel | None = None,
         executor: Executor | None = None,
     ) -> stability.Stability:
         """How often a search on a random half of the rows finds nearly the same rows. It runs ``draws`` searches."""
-        if self.found is not None:
-            shortlists = self.found.search_again(draws, progress=progress, cancel=cancel, executor=executor)
-        else:
-            settings = Settings(direction="higher" if self.estimate.value >= self.study.effect().value else "lower")
-            shortlists = stability.search_again(
-                self.study, settings, draws, self.study.work(progress, cancel, executor)
-            )
+        shortlists = (self.found or self.study).search_again(draws, progress=progress, cancel=cancel, executor=executor)
         return stability.Stability.of(self.study, self.rule, shortlists)
 
     def __repr__(self) -> str:

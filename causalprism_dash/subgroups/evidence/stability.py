@@ -21,7 +21,7 @@ from causalprism_dash.work import Work, one_blas_thread
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
 
-DRAWS, MOST_DRAWS = 20, 1_000
+MOST_DRAWS = 1_000
 #: Two rules find nearly the same rows if they share this much of what either covers.
 NEARLY_THE_SAME = 0.6
 

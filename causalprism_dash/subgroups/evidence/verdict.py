@@ -50,7 +50,7 @@ def verdict(evidence: Evidence) -> str:
         sentences = [
             f"{where}, the treatment appears to {'raise' if estimate.value > 0 else 'lower'} {study.roles.outcome}: {effect}."
         ]
-        sentences.append(f"Take it with care because of {doubts}." if failed else "That holds up under every check.")
+        sentences.append(f"Take it with care because of {doubts}." if failed else "It passes every check made here.")
     if simpson := evidence.agreement.simpson:
         sentences.append(
             f'A plain comparison points the other way, mostly because of "{simpson}" (Simpson\'s paradox).'
@@ -87,11 +87,13 @@ def _choice(evidence: Evidence) -> Check | None:
     if found is None or not evidence.rule.conditions:
         return None
     if found.in_sample:
-        return Check("How the rule was chosen", False, "It was found on these same rows, so its effect is overstated.")
+        return Check(
+            "How the rule was chosen", False, "The rule was found on these same rows, so its effect is overstated."
+        )
     if not found.proposed(evidence.rule):
-        finding = "It is exploratory: written after the estimates were seen. Confirm it on new data."
+        finding = "The rule is exploratory: written after the estimates were seen. Confirm it on new data."
         return Check("How the rule was chosen", False, finding)
-    return Check("How the rule was chosen", True, "It was fixed before any of these rows' outcomes were seen.")
+    return Check("How the rule was chosen", True, "The rule was fixed before any of these rows' outcomes were seen.")
 
 
 def _overlap(evidence: Evidence) -> Check:
