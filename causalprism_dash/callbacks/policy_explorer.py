@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -57,8 +57,8 @@ def fit(desk: Desk, work: Work, source: str, form: dict[str, Any]) -> str:
     if kind != "same":
         require_columns([cost], study.table.columns)
     if kind == "outcome" and cost in study.covariates:
-        others = [name for name in study.covariates if name != cost]
-        study, effects = cp.Study(study.table, **asdict(study.roles) | {"covariates": others, "graph": None}), None
+        roles = replace(study.roles, covariates=tuple(name for name in study.covariates if name != cost), graph=None)
+        study, effects = cp.Study(study.table, **asdict(roles)), None
     middle = 0.5 if kind == "outcome" else 0.95
     if effects is None or effects.learner != learner:
         effects = study.individual_effects(learner, **work_options(work.part(0, middle)))

@@ -8,10 +8,11 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
-from causalprism_dash.effects.individual.residual import MOST_BOOSTED_ROWS, Target
+from causalprism_dash.effects.individual.residual import Target
 from causalprism_dash.effects.individual.rows import Rows
 
-MOST_RULES, MOST_CONDITIONS, MOST_COLUMNS = 24, 6, 24
+MOST_ROWS, MOST_COLUMNS = 50_000, 24
+MOST_RULES, MOST_CONDITIONS = 24, 6
 RATE = 0.6
 #: The squared z-score that a rule needs, and what each of its conditions must add to it.
 RULE_PRICE, CONDITION_PRICE = 5.0, 8.0
@@ -23,7 +24,7 @@ Condition = tuple[int, int, bool]
 
 class Boxes:
     def __init__(self, rows: Rows, seed: int) -> None:
-        target = Target(rows.at_most(MOST_BOOSTED_ROWS // 4, seed), MOST_COLUMNS)
+        target = Target(rows.at_most(MOST_ROWS, seed), MOST_COLUMNS)
         self.level, self.coder = target.level, target.coder
         self.rules: list[tuple[list[Condition], float]] = []
         left = target.values.copy()

@@ -10,7 +10,7 @@ from causalprism_dash.effects.individual.rows import Rows
 from causalprism_dash.effects.learners import additive
 
 MOST_BENDS = 200
-MOST_BOOSTED_ROWS, MOST_BOOSTED_COLUMNS = 200_000, 10
+MOST_ROWS, MOST_BOOSTED_COLUMNS = 200_000, 10
 RANGES = 24
 
 
@@ -28,6 +28,7 @@ class Additive:
     """A slope for each covariate and a bend for each number, most of them shrunk to nothing."""
 
     def __init__(self, rows: Rows, seed: int) -> None:
+        rows = rows.at_most(MOST_ROWS, seed)
         some = rows.x[:: len(rows) // 500 + 1]
         self.bent = np.flatnonzero(((some > some.min(axis=0)) & (some < some.max(axis=0))).any(axis=0))[:MOST_BENDS]
         self.knots = np.median(some[:, self.bent], axis=0)
@@ -78,7 +79,7 @@ class Boosted:
     """Boosted trees, stopped when the loss on a part of the rows no longer falls."""
 
     def __init__(self, rows: Rows, seed: int) -> None:
-        target = Target(rows.at_most(MOST_BOOSTED_ROWS, seed), MOST_BOOSTED_COLUMNS)
+        target = Target(rows.at_most(MOST_ROWS, seed), MOST_BOOSTED_COLUMNS)
         self.level, self.coder = target.level, target.coder
         self.trees = HistGradientBoostingRegressor(
             learning_rate=0.12,

@@ -98,7 +98,10 @@ class IndividualEffects:
         return pd.DataFrame({"effect": effect, "low": effect - Z * se, "high": effect + Z * se}, index=new_rows.index)
 
     def on(self, outcome: str, **work: Any) -> IndividualEffects:
-        """The same treatment's effects on a second outcome, such as a cost. ``work`` is progress, cancel, executor."""
+        """The same treatment's effects on a second outcome, such as a cost, by "cfrnet" again or else by "auto".
+
+        ``work`` is ``progress``, ``cancel`` and ``executor``.
+        """
         require_no_covariate(outcome, self.study)
         learner = self.learner if self.learner == "cfrnet" else "auto"
         return self.study.with_outcome(outcome, "lower").individual_effects(learner, **work, **self.options)

@@ -35,7 +35,8 @@ class NetworkSettings:
     def of(cls, options: dict[str, Any]) -> NetworkSettings:
         for name in options:
             require_choice("An option of cfrnet", name, [field.name for field in fields(cls)])
-        return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in options.items()})
+        widths: dict[str, Any] = {name: tuple(value) for name, value in options.items() if isinstance(value, list)}
+        return cls(**options | widths)
 
     def __post_init__(self) -> None:
         require_choice("balance", self.balance, ("wasserstein", "mmd"))
