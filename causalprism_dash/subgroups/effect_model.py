@@ -17,6 +17,7 @@ import pandas as pd
 from scipy.special import expit, logsumexp
 
 from causalprism_dash.effects.learners import additive
+from causalprism_dash.effects.learners.basis import basis
 from causalprism_dash.effects.sample import Sample
 from causalprism_dash.effects.scores import Scores
 from causalprism_dash.rules.rule import Rule
@@ -136,7 +137,7 @@ class _Gradual:
     """The additive part. Its features' products are the same for every fit."""
 
     def __init__(self, sample: Sample, rows: np.ndarray, weights: np.ndarray) -> None:
-        self.basis, self.weights = additive.basis(sample.encoder, sample.covariates), weights
+        self.basis, self.weights = basis(sample.encoder, sample.covariates), weights
         self.lines = self.basis.lines.take(rows, axis=1)
         self.products = additive.cross_products(self.lines, np.zeros(len(rows)), weights, np.arange(len(rows)))
 

@@ -20,6 +20,7 @@ from scipy.special import expit, logit, ndtri
 from causalprism_dash.effects.estimate import LEVEL, Ratio
 from causalprism_dash.effects.estimator import Estimator, Tally
 from causalprism_dash.effects.learners import additive
+from causalprism_dash.effects.learners.basis import Basis, basis
 from causalprism_dash.effects.sample import Sample
 from causalprism_dash.effects.scores import Scores
 from causalprism_dash.errors import CausalPrismError
@@ -101,13 +102,13 @@ def covariate_strengths(sample: Sample, scores: Scores) -> pd.DataFrame:
     covariates' slopes and bends. A covariate's strength follows from what those regressions would lose without it.
     """
     rows = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(scores.overlapping))[:ROWS_FOR_BENCHMARKS])
-    basis = additive.basis(sample.encoder, sample.covariates.take(rows))
+    features = basis(sample.encoder, sample.covariates.take(rows))
     weights, treated = sample.weights[rows] / sample.weights[rows].sum(), sample.treated[rows]
     leftover, odds = residuals(sample, scores)[rows], logit(scores.propensity[rows])
     fitted = sample.outcome[rows] - leftover - sample.outcome.mean()
-    lost = _losses(basis, fitted, weights, treated) + _losses(basis, fitted, weights, ~treated)
+    lost = _losses(features, fitted, weights, treated) + _losses(features, fitted, weights, ~treated)
     centre, spread = weights @ odds, weights @ (odds - weights @ odds) ** 2
-    on_treatment = [_share_of_weights(centre, spread, part) for part in _losses(basis, odds, weights, weights > 0)]
+    on_treatment = [_share_of_weights(centre, spread, part) for part in _losses(features, odds, weights, weights > 0)]
     # Had the covariate been hidden, its part of the outcome would have been left over too.
     on_outcome = lost / (lost + weights @ leftover**2 + 1e-300)
     table = pd.DataFrame(
@@ -117,14 +118,14 @@ def covariate_strengths(sample: Sample, scores: Scores) -> pd.DataFrame:
     return table.iloc[np.argsort(-harm.to_numpy(dtype=float), kind="stable")].reset_index(drop=True)
 
 
-def _losses(basis: additive.Basis, target: np.ndarray, weights: np.ndarray, among: np.ndarray) -> np.ndarray:
+def _losses(features: Basis, target: np.ndarray, weights: np.ndarray, among: np.ndarray) -> np.ndarray:
     """For each covariate, how much a regression's weighted squared error would grow without it."""
-    products = additive.cross_products(basis.lines, target, weights, np.flatnonzero(among))
-    inverse = np.linalg.inv(products[:-1, :-1] + 1e-5 * weights[among].sum() * np.eye(len(basis.lines)))
-    coefficients, sources = inverse @ products[-1, :-1], pd.factorize(np.array(basis.sources[:-1], dtype=object))[0]
-    features = (np.flatnonzero(sources == covariate) for covariate in range(sources.max(initial=-1) + 1))
+    products = additive.cross_products(features.lines, target, weights, np.flatnonzero(among))
+    inverse = np.linalg.inv(products[:-1, :-1] + 1e-5 * weights[among].sum() * np.eye(len(features.lines)))
+    coefficients, sources = inverse @ products[-1, :-1], pd.factorize(np.array(features.sources[:-1], dtype=object))[0]
+    groups = (np.flatnonzero(sources == covariate) for covariate in range(sources.max(initial=-1) + 1))
     return np.array(
-        [coefficients[own] @ np.linalg.solve(inverse[np.ix_(own, own)], coefficients[own]) for own in features]
+        [coefficients[own] @ np.linalg.solve(inverse[np.ix_(own, own)], coefficients[own]) for own in groups]
     )
 
 

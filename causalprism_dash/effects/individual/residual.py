@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from causalprism_dash.effects.individual.rows import Rows
 from causalprism_dash.effects.learners import additive
+from causalprism_dash.effects.learners.basis import BEND, FREE, SLOPE
 
 MOST_BENDS = 200
 MOST_ROWS, MOST_BOOSTED_COLUMNS = 200_000, 10
@@ -33,7 +34,7 @@ class Additive:
         self.bent = np.flatnonzero(((some > some.min(axis=0)) & (some < some.max(axis=0))).any(axis=0))[:MOST_BENDS]
         self.knots = np.median(some[:, self.bent], axis=0)
         self.heights = np.abs(some[:, self.bent] - self.knots).mean(axis=0)
-        families = np.repeat([additive.SLOPE, additive.BEND, additive.FREE], [rows.x.shape[1], len(self.bent), 1])
+        families = np.repeat([SLOPE, BEND, FREE], [rows.x.shape[1], len(self.bent), 1])
         lines = self._lines(rows.x) * (rows.surprise / rows.surprise.std())
         products = additive.cross_products(lines, rows.residual, rows.weights, np.arange(len(rows)))
         self.coefficients = additive.fit(products, families, len(rows)).coefficients / rows.surprise.std()

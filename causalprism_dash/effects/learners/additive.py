@@ -7,31 +7,18 @@ which is estimated from the data. So a few strong columns and a hundred weak one
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numba import njit
 
-from causalprism_dash.effects.encoding import Encoder
+from causalprism_dash.effects.learners.basis import FREE
 
-FREE, SLOPE, BEND, CURVE = 0, 1, 2, 3
-KNOTS = (0.5, 0.03, 0.97, 0.2, 0.8)
 WIDTHS = 7
 SWEEPS = 40
 #: Imagined features in each family, most of them useless. They keep small families from trusting noise.
 PRIOR_COUNTS = np.array([4.0] + [0.5 / WIDTHS] * WIDTHS)
-MOST_BENDS = 500
 ROWS_PER_BLOCK = 20_000
-
-
-class Basis(NamedTuple):
-    """Features with one line each, the family of each, and the covariate behind each."""
-
-    lines: np.ndarray
-    families: np.ndarray
-    sources: list[str]
 
 
 class Fit(NamedTuple):
@@ -39,35 +26,6 @@ class Fit(NamedTuple):
 
     coefficients: np.ndarray
     evidence: float
-
-
-def basis(encoder: Encoder, frame: pd.DataFrame, curved: Collection[str] = ()) -> Basis:
-    """The encoded covariates, a bend at the median of each number, more bends in the ``curved`` ones, and a constant."""
-    sources = encoder.sources
-    numbers = [line for line, label in enumerate(encoder.labels) if label == sources[line]]
-    knots = {line: KNOTS if sources[line] in curved else KNOTS[:1] for line in numbers[:MOST_BENDS]}
-    lines = np.ones((len(sources) + sum(map(len, knots.values())) + 1, len(frame)), dtype=np.float32)
-    encoder.fill(lines, frame)
-    families = [SLOPE] * len(sources)
-    for line, shares in knots.items():
-        lines[len(families) : len(families) + len(shares)] = _bends(lines[line], shares)
-        families += [BEND] + [CURVE] * (len(shares) - 1)
-        sources += [sources[line]] * len(shares)
-    return Basis(lines, np.array([*families, FREE]), [*sources, ""])
-
-
-def _bends(values: np.ndarray, shares: tuple[float, ...]) -> list[np.ndarray]:
-    """Standardised kinks at some quantiles, each cleared of the slope and of the kinks before it."""
-    ranked = np.sort(values[:: len(values) // 2000 + 1])
-    done = [values / (values.std() or 1)]
-    for share in shares:
-        bend = np.abs(values - ranked[int(share * len(ranked))])
-        bend -= bend.mean()
-        for earlier in done:
-            bend -= earlier * (bend @ earlier / len(bend))
-        spread = np.sqrt(bend @ bend / len(bend))
-        done.append(bend * (1 / spread if spread > 1e-2 else 0))
-    return done[1:]
 
 
 def cross_products(lines: np.ndarray, target: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:

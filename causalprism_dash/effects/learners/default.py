@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 from causalprism_dash.effects.binning import Ranges
 from causalprism_dash.effects.learners import additive, trees
+from causalprism_dash.effects.learners.basis import CURVE, FREE, Basis, basis
 from causalprism_dash.effects.sample import Sample
 from causalprism_dash.work import Work
 
@@ -50,7 +51,7 @@ class DefaultLearners:
         sample, share = self.sample, self.sample.treated.mean()
         families = self._basis.families
         # How a feature changes the effect is a family of its own: usually far sparser than how it changes the outcome.
-        families = np.append(families, np.where(families == additive.FREE, additive.FREE, families + additive.CURVE))
+        families = np.append(families, np.where(families == FREE, FREE, families + CURVE))
         starts = []
         for fold, (control, treated) in enumerate(self._training_products):
             products = _with_arm(control, -share) + _with_arm(treated, 1 - share)
@@ -81,14 +82,13 @@ class DefaultLearners:
         return expit(odds + _logistic_shift(odds, features, target, self._weights, ridge=10))
 
     @cached_property
-    def _basis(self) -> additive.Basis:
+    def _basis(self) -> Basis:
         """Columns that plainly go with the outcome or the treatment get curves; the others are not worth the time."""
         sample = self.sample
         shares = np.maximum(*(sample.binned.explained(target) for target in (sample.outcome, sample.treated)))
         strongest = [place for place in np.argsort(-shares)[:MOST_CURVED] if shares[place] * len(sample) > PLAINLY]
-        return additive.basis(
-            sample.encoder, sample.covariates, [sample.binned.bins[place].column for place in strongest]
-        )
+        names = [sample.binned.bins[place].column for place in strongest]
+        return basis(sample.encoder, sample.covariates, names, self._standard_outcome)
 
     @cached_property
     def _weights(self) -> np.ndarray:

@@ -1,0 +1,92 @@
+"""The features of the additive model: slopes and bends for all columns, and curves and steps for the important ones."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from causalprism_dash.effects.encoding import Encoder
+
+#: The families of features. Each learns its own prior, and free features have none.
+FREE, SLOPE, BEND, CURVE = 0, 1, 2, 3
+MOST_BENDS = 500
+KNOTS = (0.5, 0.12, 0.88, 0.3, 0.7, 0.02, 0.98)
+MOST_STEPS = 3
+#: The chi-square that a step must reach, far beyond what the best of all thresholds reaches by chance.
+PLAIN_STEP = 20
+ROWS_FOR_SHAPES = 20_000
+
+
+class Basis(NamedTuple):
+    """Features with one line each, the family of each, and the covariate behind each. The last is the constant."""
+
+    lines: np.ndarray
+    families: np.ndarray
+    sources: list[str]
+
+
+def basis(
+    encoder: Encoder, frame: pd.DataFrame, curved: Collection[str] = (), target: np.ndarray | None = None
+) -> Basis:
+    """The ``curved`` columns also get smooth curves, and a step wherever ``target`` plainly jumps."""
+    sources = encoder.sources
+    numbers = [line for line, label in enumerate(encoder.labels) if label == sources[line]][:MOST_BENDS]
+    room = len(sources) + len(numbers) + len(curved) * (len(KNOTS) + MOST_STEPS) + 1
+    lines = np.empty((room, len(frame)), dtype=np.float32)
+    encoder.fill(lines, frame)
+    families = [SLOPE] * len(sources)
+    for line in numbers:
+        values = lines[line]
+        ranked = np.sort(values[:: len(values) // 2_000 + 1])
+        shapes = [np.abs(values - ranked[len(ranked) // 2])]
+        if target is not None and sources[line] in curved:
+            curves = [_soft_bend(values, ranked, share) for share in KNOTS]
+            shapes += [values > cut for cut in _jumps(values, _apart(values, shapes + curves), target)] + curves
+        for place, shape in enumerate(_apart(values, shapes)):
+            lines[len(families)] = shape
+            families.append(CURVE if place else BEND)
+            sources.append(sources[line])
+    lines[len(families)] = 1
+    return Basis(lines[: len(families) + 1], np.array([*families, FREE]), [*sources, ""])
+
+
+def _soft_bend(values: np.ndarray, ranked: np.ndarray, share: float) -> np.ndarray:
+    """A kink at a quantile, rounded over the values around it. Far from the data it stays a straight line."""
+    low, knot, high = ranked[(np.clip([share - 0.15, share, share + 0.15], 0.005, 0.995) * len(ranked)).astype(int)]
+    return np.sqrt((values - knot) ** 2 + (high - low) ** 2)
+
+
+def _apart(values: np.ndarray, shapes: list[np.ndarray]) -> list[np.ndarray]:
+    """Each shape standardised and cleared of the slope and of the shapes before it, unless nothing of it is left."""
+    done = [(values - values.mean()) / (values.std() or 1)]
+    for shape in shapes:
+        rest = np.subtract(shape, shape.mean(), dtype=np.float32)
+        for earlier in done:
+            rest -= earlier * (rest @ earlier / len(rest))
+        if (spread := np.sqrt(rest @ rest / len(rest))) > 1e-3:
+            done.append(rest / spread)
+    return done[1:]
+
+
+def _jumps(values: np.ndarray, shapes: list[np.ndarray], target: np.ndarray) -> list[float]:
+    """The thresholds at which the target jumps in a way that the smooth shapes cannot follow."""
+    rows = np.arange(0, len(values), len(values) // ROWS_FOR_SHAPES + 1)
+    rows = rows[np.argsort(values[rows], kind="stable")]
+    ranked, target, counts = values[rows], target[rows], np.arange(1, len(rows) + 1)
+    known = np.linalg.qr(np.column_stack([np.ones(len(rows)), ranked, *(shape[rows] for shape in shapes)]))[0]
+    possible = np.append(np.diff(ranked) > 0, False) & (np.minimum(counts, len(rows) - counts) >= 20)
+    cuts: list[float] = []
+    while len(cuts) < MOST_STEPS:
+        left = target - known @ (target @ known)
+        # For every threshold at once: how much of its step is new, and how much of the leftover it would explain.
+        new = counts - np.square(known.cumsum(axis=0)).sum(axis=1)
+        gains = np.where(possible & (new > 0.5), left.cumsum() ** 2 / new.clip(0.5), 0)
+        if gains.max() <= PLAIN_STEP * left.var():
+            break
+        cuts.append(ranked[gains.argmax()])
+        step = (ranked <= cuts[-1]) - known @ ((ranked <= cuts[-1]) @ known)
+        known = np.column_stack([known, step / np.linalg.norm(step)])
+    return cuts
