@@ -51,6 +51,7 @@ def neighbours(desk: Desk, model: str, profile: dict[str, Any], radius: float) -
 def intervals(desk: Desk, model: str, profile: dict[str, Any], against: dict[str, Any]) -> dict[str, Any]:
     """What a profile's changes do against other changes: to that profile, and to everyone."""
     fitted, (values, changes) = _load(desk, model)[0], _parts(profile)
+    against = _parts({"changes": against})[1]
     own = fitted.effect(changes, values, against=against)
     new = {name: value for name, value in changes.items() if against.get(name) != value}
     return {"own": asdict(own), "everyone": asdict(fitted.effect(new)) if new else None, "changed": list(new)}
@@ -86,9 +87,10 @@ def _records(model: CausalModel, chosen: np.ndarray) -> list[dict[str, Any]]:
 
 
 def _parts(profile: object) -> tuple[dict[str, Any], dict[str, Any]]:
-    if not isinstance(profile, dict):
+    values, changes = (profile.get(part, {}) if isinstance(profile, dict) else None for part in ("values", "changes"))
+    if not (isinstance(values, dict) and isinstance(changes, dict)):
         raise CausalPrismError('A profile is {"values": {...}, "changes": {...}}.')
-    return profile.get("values", {}), profile.get("changes", {})
+    return values, changes
 
 
 def _number(name: str, value: object, low: float, high: float) -> float:

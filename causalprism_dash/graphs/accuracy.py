@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from causalprism_dash.graphs.fitting import fit_equations
 from causalprism_dash.graphs.graph import CausalGraph
@@ -51,9 +52,11 @@ class Holdout:
         learner = HistGradientBoostingRegressor if self.is_number else HistGradientBoostingClassifier
         leaves = int(np.clip(len(known) // 200, 8, 31))
         trees = learner(max_leaf_nodes=leaves, min_samples_leaf=10, early_stopping=False, random_state=self.seed)
-        trees.fit(np.delete(known, column, axis=1), known[:, column])
         unseen = np.delete(test.matrix, column, axis=1)
-        return trees.predict(unseen) if self.is_number else trees.predict_proba(unseen)[:, 1]
+        # On a busy server, trees this small spend far longer waiting for their threads than growing.
+        with threadpool_limits(1, "openmp"):
+            trees.fit(np.delete(known, column, axis=1), known[:, column])
+            return trees.predict(unseen) if self.is_number else trees.predict_proba(unseen)[:, 1]
 
     @cached_property
     def observed(self) -> np.ndarray:

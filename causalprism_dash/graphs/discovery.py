@@ -64,8 +64,7 @@ def discover_graph(
     work.step(0, "Searching for the graph")
     graph = search.run(work.part(0, share))
     seeds = np.random.SeedSequence(seed).spawn(bootstrap)
-    # A cancel flag reaches threads, but may not survive the trip to another process.
-    again = partial(search.resample, Work(cancel=None if executor else cancel))
+    again = partial(search.resample, work.within_map())
     resampled = work.part(share, 1).map(again, seeds, "Checking each edge on resampled rows") if bootstrap else []
     joined = [set(map(frozenset, other.edges + other.undirected)) for other in resampled]
     edges = graph.edges + graph.undirected if bootstrap else ()

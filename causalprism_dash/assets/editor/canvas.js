@@ -67,7 +67,6 @@ export function Canvas({ graph, outcome, strengths, onGraph, onGuess, connect, l
     ? h(EdgeTools, { edge, connect, onRemove: () => onGraph(removed(graph, edge)) })
     : h(
         "div.cp-row",
-        h(Segmented, { value: mode, options: MODES, onChange: setMode, label: "Kind of edge to add" }),
         h(
           "span.cp-muted",
           node === null
@@ -87,8 +86,12 @@ export function Canvas({ graph, outcome, strengths, onGraph, onGuess, connect, l
   ];
   return h(
     "div.cp-edit-canvas",
-    { onKeyDown },
-    h("div.cp-edit-tools", tools),
+    { onKeyDown, onClick: ({ target }) => target.matches(".cp-graph-window, .cp-edges") && select({}) },
+    h(
+      "div.cp-edit-tools",
+      h(Segmented, { value: mode, options: MODES, onChange: setMode, label: "Kind of edge to add" }),
+      tools,
+    ),
     h(Graph, {
       nodes,
       edges,

@@ -11,14 +11,14 @@ function head([x, y], way, thickness) {
 }
 
 function curved(route, kind, thickness) {
-  const way = Math.sign(route[1][0] - route[0][0]);
-  const points = route.map((point) => [...point]);
+  const way = Math.sign(route.at(-1)[0] - route[0][0]);
   const heads = [
     kind !== "undirected" && head(route.at(-1), way, thickness),
     kind === "hidden" && head(route[0], -way, thickness),
   ];
-  if (heads[0]) points.at(-1)[0] -= way * HEAD;
-  if (heads[1]) points[0][0] += way * HEAD;
+  // The line stops where a head begins.
+  const ends = [route[0][0] + (heads[1] ? way * HEAD : 0), route.at(-1)[0] - (heads[0] ? way * HEAD : 0)];
+  const points = route.map(([x, y]) => [Math.min(Math.max(x, Math.min(...ends)), Math.max(...ends)), y]);
   const pieces = points.map(([x, y], index) => {
     if (index % 2 === 0) return `${index ? "L" : "M"}${x} ${y}`;
     const [lastX, lastY] = points[index - 1];

@@ -179,9 +179,18 @@ function route({ steps, flipped }) {
   const points = steps.flatMap((step) => {
     const { start, end } = step;
     return [
-      [start.width ? boxLeft(start) + start.width : start.right, port(start, step, start.after, "end")],
-      [end.width ? boxLeft(end) : end.left, port(end, step, end.before, "start")],
+      [start.right, port(start, step, start.after, "end")],
+      [end.left, port(end, step, end.before, "start")],
     ];
   });
-  return flipped ? points.reverse() : points;
+  // A narrow node's edge runs level to the side of its column, clear of wider neighbours.
+  const [{ start }, { end }] = [steps[0], steps.at(-1)];
+  const whole = [
+    [boxLeft(start) + start.width, points[0][1]],
+    points[0],
+    ...points,
+    points.at(-1),
+    [boxLeft(end), points.at(-1)[1]],
+  ];
+  return flipped ? whole.reverse() : whole;
 }
