@@ -1,6 +1,7 @@
 // The mark for each subgroup's evidence. Marks arrive one by one, after the list is drawn.
 import { Badge, call, h, Icon, useDebounced, useEffect, useState } from "../kit/index.js";
 
+const IDLE_MS = 700;
 const LOOKS = {
   "holds up": { tone: "good", icon: "check", text: "Holds up" },
   doubtful: { tone: "warning", icon: "warning", text: "Doubtful" },
@@ -11,7 +12,9 @@ const LOOKS = {
 /** Marks by rule, for the wanted rules and all that were wanted before. A new revision asks again. */
 export function useMarks(found, revision, rules) {
   const [marks, setMarks] = useState(new Map());
-  const next = useDebounced(rules, 300).find((rule) => marks.get(rule)?.revision !== revision);
+  // Marks wait while the user selects or scrolls, so that they do not hold up the other views.
+  const isIdle = useDebounced(rules, IDLE_MS).join() === rules.join();
+  const next = isIdle && rules.find((rule) => marks.get(rule)?.revision !== revision);
   useEffect(() => {
     if (!next) return;
     call("subgroup_ranking.evidence_mark", { found, rule: next })
