@@ -112,7 +112,8 @@ def _opened(source: Any) -> Any:
 def _read_rows(data: bytes, given: Mapping[str, str | None], reading: dict[str, Any]) -> pd.DataFrame:
     names = read_header(io.BytesIO(data), **{option: reading[option] for option in LAYOUT if option in reading})
     kinds = dict(reading.get("kinds") or {}) | dict.fromkeys(find_roles(names, given).values(), "text")
-    return read_table(io.BytesIO(data), **dict(reading, kinds=kinds))
+    others = {option: value for option, value in reading.items() if option != "kinds"}
+    return read_table(io.BytesIO(data), kinds=kinds, **others)
 
 
 def _typed(table: pd.DataFrame, declared: dict[str, str], keep: set[str | None]) -> pd.DataFrame:
