@@ -132,8 +132,8 @@ class Comparison:
         if trimmed := int(np.count_nonzero(~scores.overlapping)):
             kept = scores.propensity[scores.overlapping]
             notes.append(
-                f"Overlap is poor, so {trimmed:,} rows ({trimmed / len(self.sample):.0%}) with almost no counterpart in "
-                "the other arm are trimmed. Estimates speak only for rows whose chance of treatment is "
+                f"Overlap is poor, so {trimmed:,} rows ({trimmed / len(self.sample):.0%}) with almost no counterpart "
+                "in the other arm are trimmed. Estimates speak only for rows whose chance of treatment is "
                 f"{kept.min():.1%} to {kept.max():.1%}."
             )
         return notes

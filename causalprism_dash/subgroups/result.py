@@ -94,7 +94,8 @@ class Subgroups(Displayed):
         if not differing:
             return "No subgroup clearly differs from the other rows: the overall effect is the best guide for everyone."
         verb = "differs" if differing == 1 else "differ"
-        return f"{differing} of {listed} {'subgroup' if listed == 1 else 'subgroups'} {verb} from the other rows, on rows that the search never saw."
+        noun = "subgroup" if listed == 1 else "subgroups"
+        return f"{differing} of {listed} {noun} {verb} from the other rows, on rows that the search never saw."
 
     @property
     def notes(self) -> list[str]:

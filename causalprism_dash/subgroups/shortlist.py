@@ -50,7 +50,7 @@ def propose(space: Space, gains: np.ndarray, weights: np.ndarray, max_length: in
 
 
 class Chooser:
-    """Picks among ``offers``. ``members`` marks the rows of each, and ``gains`` says how far each row beats the mean."""
+    """Picks among ``offers``. ``members`` marks each one's rows, and ``gains`` says how far each row beats the mean."""
 
     def __init__(
         self,

@@ -144,7 +144,7 @@ def _share_of_weights(centre: float, spread: float, part: float) -> float:
 
 
 def e_values(ratio: Ratio) -> tuple[float, float]:
-    """The risk ratio with both treatment and outcome that a confounder needs to erase the estimate, and its interval."""
+    """The risk ratio with both treatment and outcome that a confounder needs to erase the estimate or interval."""
     nearest = 1 if ratio.low <= 1 <= ratio.high else ratio.low if ratio.value > 1 else ratio.high
     estimate, interval = (max(value, 1 / value) for value in (ratio.value, nearest))
     return estimate + math.sqrt(estimate * (estimate - 1)), interval + math.sqrt(interval * (interval - 1))

@@ -1,4 +1,4 @@
-"""The features of the additive model: slopes and bends for all columns, and curves and steps for the important ones."""
+"""The features of the additive model: slopes and bends for all columns, and more for the important ones."""
 
 from __future__ import annotations
 
@@ -15,8 +15,9 @@ FREE, SLOPE, BEND, CURVE = 0, 1, 2, 3
 MOST_BENDS = 500
 KNOTS = (0.5, 0.12, 0.88, 0.3, 0.7, 0.02, 0.98)
 MOST_STEPS = 3
-#: The chi-square that a step must reach, far beyond what the best of all thresholds reaches by chance.
-PLAIN_STEP = 20
+MOST_FACTORS, MOST_PRODUCTS = 60, 8
+#: The chi-square that a step or product must reach, far beyond what the best of all reaches by chance.
+PLAIN_GAIN = 20
 ROWS_FOR_SHAPES = 20_000
 
 
@@ -28,29 +29,53 @@ class Basis(NamedTuple):
     sources: list[str]
 
 
+class Factor(NamedTuple):
+    """One side of a product: a feature, or a step in it."""
+
+    line: int
+    cut: float | None
+
+    def values(self, lines: np.ndarray) -> np.ndarray:
+        values = lines[self.line]
+        return _standard(values).clip(-3, 3) if self.cut is None else _standard((values > self.cut).astype(np.float32))
+
+
 def basis(
     encoder: Encoder, frame: pd.DataFrame, curved: Collection[str] = (), target: np.ndarray | None = None
 ) -> Basis:
-    """The ``curved`` columns also get smooth curves, and a step wherever ``target`` plainly jumps."""
+    """The ``curved`` columns also get smooth curves, and the steps and products that ``target`` plainly calls for."""
     sources = encoder.sources
     numbers = [line for line, label in enumerate(encoder.labels) if label == sources[line]][:MOST_BENDS]
-    room = len(sources) + len(numbers) + len(curved) * (len(KNOTS) + MOST_STEPS) + 1
+    room = len(sources) + len(numbers) + len(curved) * (len(KNOTS) + MOST_STEPS) + MOST_PRODUCTS + 1
     lines = np.empty((room, len(frame)), dtype=np.float32)
     encoder.fill(lines, frame)
     families = [SLOPE] * len(sources)
+    factors = [Factor(line, None) for line, source in enumerate(sources) if source in curved][:MOST_FACTORS]
     for line in numbers:
         values = lines[line]
         ranked = np.sort(values[:: len(values) // 2_000 + 1])
         shapes = [np.abs(values - ranked[len(ranked) // 2])]
         if target is not None and sources[line] in curved:
             curves = [_soft_bend(values, ranked, share) for share in KNOTS]
-            shapes += [values > cut for cut in _jumps(values, _apart(values, shapes + curves), target)] + curves
+            cuts = _jumps(values, _apart(values, shapes + curves), target)
+            shapes += [values > cut for cut in cuts] + curves
+            factors += [Factor(line, cut) for cut in cuts or [ranked[len(ranked) // 2]]]
         for place, shape in enumerate(_apart(values, shapes)):
             lines[len(families)] = shape
             families.append(CURVE if place else BEND)
             sources.append(sources[line])
+    if target is not None and factors:
+        known = [line for line, source in enumerate(sources) if source in curved]
+        for first, second in _products(lines, known, factors, target):
+            lines[len(families)] = _standard(first.values(lines) * second.values(lines))
+            families.append(CURVE)
+            sources.append(sources[first.line])
     lines[len(families)] = 1
     return Basis(lines[: len(families) + 1], np.array([*families, FREE]), [*sources, ""])
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / (values.std() or 1)
 
 
 def _soft_bend(values: np.ndarray, ranked: np.ndarray, share: float) -> np.ndarray:
@@ -61,7 +86,7 @@ def _soft_bend(values: np.ndarray, ranked: np.ndarray, share: float) -> np.ndarr
 
 def _apart(values: np.ndarray, shapes: list[np.ndarray]) -> list[np.ndarray]:
     """Each shape standardised and cleared of the slope and of the shapes before it, unless nothing of it is left."""
-    done = [(values - values.mean()) / (values.std() or 1)]
+    done = [_standard(values)]
     for shape in shapes:
         rest = np.subtract(shape, shape.mean(), dtype=np.float32)
         for earlier in done:
@@ -84,9 +109,31 @@ def _jumps(values: np.ndarray, shapes: list[np.ndarray], target: np.ndarray) -> 
         # For every threshold at once: how much of its step is new, and how much of the leftover it would explain.
         new = counts - np.square(known.cumsum(axis=0)).sum(axis=1)
         gains = np.where(possible & (new > 0.5), left.cumsum() ** 2 / new.clip(0.5), 0)
-        if gains.max() <= PLAIN_STEP * left.var():
+        if gains.max() <= PLAIN_GAIN * left.var():
             break
         cuts.append(ranked[gains.argmax()])
         step = (ranked <= cuts[-1]) - known @ ((ranked <= cuts[-1]) @ known)
         known = np.column_stack([known, step / np.linalg.norm(step)])
     return cuts
+
+
+def _products(
+    lines: np.ndarray, known: list[int], factors: list[Factor], target: np.ndarray
+) -> list[tuple[Factor, Factor]]:
+    """The pairs of factors that plainly matter together. Trees miss these once each column's own shape is fitted."""
+    every = len(target) // ROWS_FOR_SHAPES + 1
+    some, target = lines[:, ::every], target[::every]
+    sides = np.array([factor.values(some) for factor in factors])
+    fitted = np.vstack([np.ones(len(target)), some[known]])
+    apart = np.less.outer(*[[factor.line for factor in factors]] * 2)
+    pairs: list[tuple[Factor, Factor]] = []
+    while len(pairs) < MOST_PRODUCTS:
+        left = target - np.linalg.lstsq(fitted @ fitted.T, fitted @ target)[0] @ fitted
+        pulls = sides * left.astype(np.float32)
+        gains = apart * (pulls @ sides.T) ** 2 / (pulls**2 @ sides.T**2 + 1e-9)
+        first, second = np.unravel_index(gains.argmax(), gains.shape)
+        if gains[first, second] <= PLAIN_GAIN:
+            break
+        pairs.append((factors[first], factors[second]))
+        fitted = np.vstack([fitted, sides[first] * sides[second]])
+    return pairs

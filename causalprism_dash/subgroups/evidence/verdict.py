@@ -47,9 +47,8 @@ def verdict(evidence: Evidence) -> str:
     if evidence.grade == "unclear":
         sentences = [f"{where}, the data cannot tell the effect on {study.roles.outcome} from zero: {effect}."]
     else:
-        sentences = [
-            f"{where}, the treatment appears to {'raise' if estimate.value > 0 else 'lower'} {study.roles.outcome}: {effect}."
-        ]
+        change = "raise" if estimate.value > 0 else "lower"
+        sentences = [f"{where}, the treatment appears to {change} {study.roles.outcome}: {effect}."]
         sentences.append(f"Take it with care because of {doubts}." if failed else "It passes every check made here.")
     if simpson := evidence.agreement.simpson:
         sentences.append(
@@ -64,7 +63,8 @@ def checks(evidence: Evidence) -> list[Check]:
 
 
 def with_interval(estimate: Estimate, yes_no: bool) -> str:
-    return f"{numbers.effect(estimate.value, yes_no)} (95% interval {numbers.interval(estimate.low, estimate.high, yes_no)})"
+    interval = numbers.interval(estimate.low, estimate.high, yes_no)
+    return f"{numbers.effect(estimate.value, yes_no)} (95% interval {interval})"
 
 
 def on_heterogeneity(test: Heterogeneity) -> str:
@@ -77,8 +77,8 @@ def on_heterogeneity(test: Heterogeneity) -> str:
 def on_stability(stability: Stability) -> str:
     draws = len(stability.overlaps)
     return (
-        f"{round(stability.share * draws)} of {draws} searches on a random half of the rows found nearly the same rows. "
-        f"The closest rule typically shared {numbers.percent(sorted(stability.overlaps)[draws // 2])} of them."
+        f"{round(stability.share * draws)} of {draws} searches on a random half of the rows found nearly the same "
+        f"rows. The closest rule typically shared {numbers.percent(sorted(stability.overlaps)[draws // 2])} of them."
     )
 
 
@@ -140,7 +140,8 @@ def _agreement(evidence: Evidence) -> Check:
         if agreement.dissenting
         else "they agree"
     )
-    finding = f"The adjusted methods give {span}, and {how}. The naive difference is {_effect(evidence, agreement.estimates[NAIVE].value)}."
+    naive = _effect(evidence, agreement.estimates[NAIVE].value)
+    finding = f"The adjusted methods give {span}, and {how}. The naive difference is {naive}."
     return Check("Agreement of methods", not agreement.dissenting, finding)
 
 
@@ -166,7 +167,8 @@ def _placebo(evidence: Evidence) -> Check:
     mean = _effect(evidence, float(placebo.effects.mean()))
     how = "which is not zero: the models leave confounding behind" if placebo.finds_an_effect else "as good as zero"
     as_large = round(placebo.p_value * (len(placebo.effects) + 1)) - 1
-    finding = f"{len(placebo.effects)} fake treatments average {mean}, {how}. {as_large or 'None'} came out as large as the real one."
+    finding = f"{len(placebo.effects)} fake treatments average {mean}, {how}. "
+    finding += f"{as_large or 'None'} came out as large as the real one."
     return Check("Placebo", not placebo.finds_an_effect, finding)
 
 
