@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import fft
 from scipy.special import chdtrc
 
 from causalprism_dash.temporal.grid import PERIODS
@@ -44,6 +45,8 @@ def measure_link(search: Search, window: Window, others: list[Window], movable: 
     parts = (exposure * left) ** 2
     slope, error = total / size, np.sqrt(parts.sum() * search.products.count / fit.freedom) / size
     total = _without_drift(search, exposure, left, total, window) * np.sqrt(fit.freedom / search.products.count)
+    if not cause.rare and (panel.seasons or (cause.removed.periods and effect.removed.periods)):
+        total /= np.sqrt(_spread_over_shifts(exposure, left))
     if hit_score is not None:
         score = hit_score
     elif effect.certain:
@@ -107,6 +110,16 @@ def _without_drift(search: Search, exposure: np.ndarray, left: np.ndarray, total
     for bias in biases:
         total -= np.clip(bias, min(total, 0), max(total, 0))
     return total
+
+
+def _spread_over_shifts(exposure: np.ndarray, left: np.ndarray) -> float:
+    """How much more the sum of products varies over all circular shifts than it would for independent steps.
+
+    No fit takes out all of a sharp or changing season, and what is left lines up at many shifts.
+    """
+    length = fft.next_fast_len(len(left), real=True)
+    one, other = (abs(fft.rfft(line, length)) ** 2 for line in (exposure, left))
+    return max(1.0, len(one) * (one @ other) / (one.sum() * other.sum() or 1))
 
 
 def _by_period(search: Search, exposure: np.ndarray, left: np.ndarray, slope: float) -> tuple[np.ndarray, bool]:

@@ -36,8 +36,8 @@ def remove_seasons(values: np.ndarray, steps: np.ndarray) -> tuple[list[float], 
         if line is None:
             break
         frequency, noise = line
-        whole = _whole_period(values, steps, frequency)
-        whole = 0 if whole in periods else whole
+        whole = _whole_period(values, steps, frequency, noise)
+        whole = 0 if whole in periods or _is_overtone(whole, periods, steps.max()) else whole
         short = 0 < whole <= MOST_HARMONICS
         spent += _remove_phases(values, steps, whole) if short else 0
         spent += _remove_waves(values, steps, frequency, noise, found=not short)
@@ -93,13 +93,17 @@ def _strongest_line(line: np.ndarray) -> tuple[float, np.ndarray] | None:
     # Of a sharp season's many equal harmonics, the lowest gives the period.
     first = int(np.argmax(heights > heights.max() / 2))
     peak = first + int(np.argmax(power[first : first + 3]))
+    # Where cycles are few, the harmonics raise the spectrum around the lowest ones, which then stand out less.
+    lower = np.rint(peak / np.arange(2, 9)).astype(int)
+    lower = lower[(lower >= 3) & (peaks[lower] > peaks[peak]) & (heights[lower] > 8)]
+    peak = lower[-1] - 1 + int(np.argmax(power[lower[-1] - 1 : lower[-1] + 2])) if len(lower) else peak
     if peak == len(power) - 1:
         return 0.5, noise
     before, at, after = spectrum[peak - 1 : peak + 2].astype(complex)
     return (peak + float(np.clip(((before - after) / (2 * at - before - after)).real, -0.6, 0.6))) / length, noise
 
 
-def _whole_period(values: np.ndarray, steps: np.ndarray, frequency: float) -> int:
+def _whole_period(values: np.ndarray, steps: np.ndarray, frequency: float, noise: np.ndarray) -> int:
     """The whole number of steps that repeats best, of those that have the frequency as a harmonic; or 0."""
     span = int(steps.max())
     longest = min(len(values) // ROWS_PER_PHASE, span // 3)
@@ -107,8 +111,27 @@ def _whole_period(values: np.ndarray, steps: np.ndarray, frequency: float) -> in
         nearest = round(float(harmonic / frequency))
         near = range(max(2, nearest - 4), min(nearest + 4, longest) + 1)
         if fitting := [period for period in near if abs(harmonic / period - frequency) * span < 0.2]:
-            return max(fitting, key=lambda period: _between(values, steps % period))
+            period = max(fitting, key=lambda period: _between(values, steps % period))
+            # Rounding a period such as 52.18 would let the season slide against its means, cycle by cycle.
+            found, rounded = (abs(_wave(steps, one) @ values) ** 2 for one in (frequency, harmonic / period))
+            if found - rounded < 5 * _noise_at(noise, frequency):
+                return period
     return 0
+
+
+def _is_overtone(whole: int, periods: list[float], span: int) -> bool:
+    """Whether a long period is only a harmonic of one found before, as 91 days are of a year."""
+    ratios = [period / whole for period in periods if whole > MOST_HARMONICS and not isinstance(period, int)]
+    return any(abs(ratio - round(ratio)) * span < ratio * whole for ratio in ratios if 1 < round(ratio) <= MOST_HARMONICS)
+
+
+def _wave(steps: np.ndarray, frequency: float) -> np.ndarray:
+    return np.exp(2j * np.pi * frequency * steps)
+
+
+def _noise_at(noise: np.ndarray, frequency: float) -> float:
+    """A frequency of more than half a turn a step shows as a lower one."""
+    return noise[round(2 * abs(frequency - round(frequency)) * (len(noise) - 1))]
 
 
 def _between(values: np.ndarray, groups: np.ndarray) -> float:
@@ -123,12 +146,11 @@ def _remove_phases(values: np.ndarray, steps: np.ndarray, period: int) -> int:
 
 def _remove_waves(values: np.ndarray, steps: np.ndarray, frequency: float, noise: np.ndarray, found: bool) -> int:
     """Fit a wave and its harmonics, each free to drift, which absorbs a small error in the frequency."""
-    drift, turn = 2 * steps / steps.max() - 1, np.exp(2j * np.pi * frequency * steps)
+    drift, turn = 2 * steps / steps.max() - 1, _wave(steps, frequency)
     wave, spent, misses = turn, 0, 0
     for harmonic in range(1, MOST_HARMONICS + 1):
         power = abs(wave @ values) ** 2 + 3 * abs(wave @ (drift * values)) ** 2
-        folded = abs(harmonic * frequency - round(harmonic * frequency))
-        if (found and harmonic == 1) or power > 5 * noise[round(2 * folded * (len(noise) - 1))]:
+        if (found and harmonic == 1) or power > 5 * _noise_at(noise, harmonic * frequency):
             basis = np.array([wave.real, wave.imag, drift * wave.real, drift * wave.imag])
             if harmonic == 1 and frequency * steps.max() < 200:
                 # Part of a slow wave was taken for a trend, and has to be given back.
