@@ -13,7 +13,7 @@ from causalprism_dash.data.options import AmbiguousFile
 from causalprism_dash.errors import CausalPrismError, require_choice
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import datasets, transfer
-from causalprism_dash.workspace.archive import SUFFIX, is_archive
+from causalprism_dash.workspace.archive import SUFFIX, is_archive, refusing_damage
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
 from causalprism_dash.workspace.kinds import title_of
@@ -101,7 +101,9 @@ def _open(desk: Desk, work: Work, file: str, stored: StoredFile, reading: dict[s
 
 def _adopt(desk: Desk, handle: str, name: str) -> str:
     """Give a lone result, as from a notebook, a data set and a page. One with no table joins the data set in use."""
-    kind, table = desk.kind(handle), table_under(desk, handle)
+    handle = _shown_as(desk, handle)
+    kind = desk.kind(handle)
+    table = desk.keep(desk.load(handle).events) if kind == "log" else table_under(desk, handle)
     page = page_for(kind)
     dataset = datasets.current(desk)
     if table is not None:
@@ -116,6 +118,17 @@ def _adopt(desk: Desk, handle: str, name: str) -> str:
         return "data"
     datasets.add_result(desk, dataset.id, all_pages()[page].opens[kind], handle, page, title_of(desk.load(handle)))
     return page
+
+
+def _shown_as(desk: Desk, handle: str) -> str:
+    """The handle of the nearest result that a page opens."""
+    kind, result = desk.kind(handle), desk.load(handle)
+    if kind not in ("individual_effects", "publication"):
+        return handle
+    with refusing_damage():
+        shown = desk.keep(result.model if kind == "publication" else cp.allocate(result))
+    datasets.drop_unlisted(desk, {handle})
+    return shown
 
 
 def _merged(reading: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:

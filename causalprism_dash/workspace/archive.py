@@ -8,19 +8,18 @@ import re
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from causalprism_dash.data.options import TableLimits
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.workspace.files import flush, room_on_disk
+from causalprism_dash.workspace.kinds import title_of
 from causalprism_dash.workspace.store import FILE, FORMAT, MANIFEST, Store, handle_of, require_format
 
 SUFFIX = ".cprism"
@@ -28,9 +27,6 @@ INDEX = "causalprism.json"
 MEMBER = re.compile(r"objects/([0-9a-f]{32})/([\w][\w .-]{0,100})")
 MOST_JSON_BYTES = 200_000_000
 MOST_MEMBERS = 50_000
-# What reading raises where a file is not as the format says.
-SIGNS_OF_DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, LookupError, TypeError, ValueError)
-SIGNS_OF_DAMAGE += (AttributeError, RuntimeError)  # type: ignore[assignment]
 
 
 def save(result: object, path: str | os.PathLike[str]) -> None:
@@ -53,7 +49,7 @@ def load(path: str | os.PathLike[str], *, limits: TableLimits | None = None) -> 
         store = Store(Path(folder))
         with store.draft() as draft:
             index = read_archive(Path(path), store, draft, limits or TableLimits())
-        if len(index["results"]) != 1:
+        if len(index["results"]) != 1 or store.kind(index["results"][0]) == FILE:
             raise CausalPrismError(f'"{path}" holds a workspace. Import it in the dashboard, and export one analysis.')
         return store.get(index["results"][0])
 
@@ -73,7 +69,7 @@ def is_archive(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return INDEX in archive.namelist()
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
         return False
 
 
@@ -90,14 +86,16 @@ def read_archive(path: Path, store: Store, draft: Path, limits: TableLimits) -> 
         index = json.loads(archive.read(INDEX))
         require_format(index, "This file")
         folders = _unpack(archive, [member for member in members if member.filename != INDEX], draft)
-        _require(set(index["results"]) <= set(folders))
+        _require(isinstance(index["results"], list) and set(index["results"]) <= set(folders))
         for handle, folder in folders.items():
             _check(folder, set(folders), limits)
             _require(handle_of(folder) == handle)
         for folder in folders.values():
             store.publish(folder, draft)
         for handle in index["results"]:
-            store.get(handle)
+            # Naming a result looks inside it, which shows damage that restoring alone does not.
+            if store.kind(handle) != FILE:
+                title_of(store.get(handle))
         return index
 
 
@@ -110,7 +108,10 @@ def refusing_damage() -> Iterator[None]:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise CausalPrismError(f'"{error.filename}" cannot be opened: {error.strerror}.') from error
-    except (*SIGNS_OF_DAMAGE, OSError) as error:
+    except MemoryError as error:
+        raise CausalPrismError("This file needs more memory than there is, or is damaged.") from error
+    # The zip reader, Parquet, pandas and each kind of result have errors of their own for what they do not expect.
+    except Exception as error:
         raise CausalPrismError("This file is damaged, or was not saved by causalprism-dash. Save it again.") from error
 
 
@@ -132,6 +133,7 @@ def _check(folder: Path, handles: set[str], limits: TableLimits) -> None:
     upload = {manifest["data"]["saved_as"]} if manifest["kind"] == FILE else set()
     _require({path.name for path in folder.iterdir()} == {MANIFEST, *frames, *upload})
     _require(set(manifest["parts"].values()) <= handles)
+    _require(manifest["kind"] != FILE or isinstance(manifest["data"]["name"], str))
     for name in frames:
         facts = pq.read_metadata(folder / name)
         limits.check_shape(facts.num_rows, facts.num_columns)

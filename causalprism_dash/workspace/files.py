@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from filelock import FileLock, Timeout
 from causalprism_dash.errors import CausalPrismError
 
 DISK_FULL = "The disk is full, so this was not saved. Free some space and try again."
+RESERVE_BYTES = 2**20
 
 
 @contextmanager
@@ -31,6 +33,19 @@ def room_on_disk() -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise CausalPrismError(DISK_FULL) from error
+
+
+@contextmanager
+def making_room(workspace: Path) -> Iterator[None]:
+    """Lend a reserve of disk space to what must work on a full disk: starting, signing in and deleting."""
+    reserve = workspace / "reserve"
+    if shutil.disk_usage(workspace).free < RESERVE_BYTES:
+        reserve.unlink(missing_ok=True)
+    try:
+        yield
+    finally:
+        with suppress(OSError), reserve.open("ab") as file:
+            file.write(os.urandom(max(RESERVE_BYTES - file.tell(), 0)))
 
 
 def flush(path: Path) -> None:
@@ -90,14 +105,26 @@ def write_frame(path: Path, frame: pd.DataFrame) -> dict[str, Any]:
         storable[name] = _storable(storable[name])
     if storable.index.dtype == object and storable.index.nlevels == 1:
         storable.index = pd.Index(_storable(storable.index.to_series()))
-    storable.to_parquet(path)
+    try:
+        storable.to_parquet(path)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, UnicodeError) as error:
+        at_fault = (name for name, held in zip(frame, storable, strict=True) if not _fits_parquet(storable[held]))
+        subject = next((f'The column "{name}"' for name in at_fault), "The table's index")
+        raise CausalPrismError(f"{subject} holds values that cannot be saved. Drop it, or make it text.") from error
     flush(path)
-    categories = [name for name, dtype in storable.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
-    return {"columns": list(frame.columns), "categories": categories, "attrs": frame.attrs}
+    categories = {name: dtype for name, dtype in storable.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)}
+    levels = {
+        name: {"categories": dtype.categories.tolist(), "ordered": dtype.ordered}
+        for name, dtype in categories.items()
+        if pd.api.types.is_numeric_dtype(dtype.categories)
+    }
+    return {"columns": list(frame.columns), "categories": list(categories), "levels": levels, "attrs": frame.attrs}
 
 
 def read_frame(path: Path, layout: dict[str, Any]) -> pd.DataFrame:
     frame = pd.read_parquet(path).astype(dict.fromkeys(layout["categories"], "category"))
+    for name, levels in layout.get("levels", {}).items():
+        frame[name] = frame[name].cat.set_categories(levels["categories"], ordered=levels["ordered"])
     frame = frame.set_axis(layout["columns"], axis=1)
     frame.attrs = layout["attrs"]
     return frame
@@ -108,13 +135,27 @@ def _storable(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
         labels = column.cat.categories
         unusual = labels.dtype == object or isinstance(labels, pd.IntervalIndex)
+        if unusual and labels.map(str).has_duplicates:
+            return _storable(column.astype(object))
         return column.cat.rename_categories(str) if unusual else column
+    if isinstance(column.dtype, pd.SparseDtype):
+        return column.sparse.to_dense()
     if column.dtype == object:
         try:
             pa.array(column, from_pandas=True)
         except (pa.ArrowException, OverflowError):
             return column.map(str, na_action="ignore")
+        except UnicodeError:
+            return column
     return column
+
+
+def _fits_parquet(column: pd.Series) -> bool:
+    try:
+        column.to_frame().to_parquet(index=False)
+    except (pa.ArrowException, UnicodeError):
+        return False
+    return True
 
 
 def _plain(value: object) -> object:

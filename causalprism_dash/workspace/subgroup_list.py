@@ -91,6 +91,15 @@ def choose_outcomes(desk: Desk, handle: str, names: list[str]) -> None:
     desk.remember(f"subgroup outcomes {handle}", names or None)
 
 
+def check_saved(settings: Mapping[str, Any]) -> None:
+    """Raise an error if a list among settings from a file is not as ``edit`` writes it."""
+    for saved in (value for key, value in settings.items() if key.startswith(_key(""))):
+        for edits in [saved["now"]] + saved["past"] + saved["future"]:
+            texts = edits["added"] + edits["removed"] + list(edits["names"].values())
+            if not all(isinstance(text, str) for text in texts):
+                raise ValueError("A rule or its name is no text.")
+
+
 def _tidy(name: object) -> str:
     return " ".join(str(name).split())[:LONGEST_NAME]
 

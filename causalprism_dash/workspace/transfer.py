@@ -9,12 +9,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, Any
 
-from causalprism_dash.workspace import datasets
+from causalprism_dash.workspace import datasets, subgroup_list
 from causalprism_dash.workspace.archive import read_archive, refusing_damage, write_archive
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
 from causalprism_dash.workspace.files import room_on_disk
 from causalprism_dash.workspace.links import LINK_KEY
+from causalprism_dash.workspace.store import FILE, Store
 
 
 def export(desk: Desk, handles: set[str], listed: list[Dataset]) -> IO[bytes]:
@@ -36,8 +37,10 @@ def bring_in(desk: Desk, path: Path) -> tuple[list[Dataset], list[str]]:
     def put(draft: Path) -> list[str]:
         index.update(read_archive(path, desk.store, draft, desk.quotas.table_limits))
         with refusing_damage():
-            index["datasets"] = [_checked(Dataset(**one), index["results"]) for one in index.get("datasets", [])]
+            brought = [Dataset(**one) for one in index.get("datasets", [])]
+            index["datasets"] = [_checked(dataset, index["results"], desk.store) for dataset in brought]
             index["settings"] = _edits(index.get("settings", {}), index["results"], index["datasets"])
+            subgroup_list.check_saved(index["settings"])
         return index["results"]
 
     results = desk.admit(put)
@@ -53,16 +56,20 @@ def _edits(settings: dict[str, Any], handles: Iterable[str], listed: list[Datase
     return {key: settings[key] for key in about_them if not key.startswith((LINK_KEY, datasets.FORMER))}
 
 
-def _checked(dataset: Dataset, results: list[str]) -> Dataset:
+def _checked(dataset: Dataset, results: list[str], store: Store) -> Dataset:
     analyses = {
         handle: {name: str(entry[name]) for name in ("name", "page", "title")} | {"time": float(entry["time"])}
         for handle, entry in dataset.analyses.items()
     }
-    if not dataset.handles <= set(results) or not (dataset.table or dataset.file):
+    sources = {kind: handle for kind, handle in (("table", dataset.table), (FILE, dataset.file)) if handle is not None}
+    if not sources or not {*sources.values(), *dataset.results.values(), *analyses} <= set(results):
         raise ValueError("A data set names a result that the archive lacks.")
+    if any(store.kind(handle) != kind for kind, handle in sources.items()):
+        raise ValueError("A data set's table or file is another kind of result.")
     dataset_id = dataset.id if dataset.id.isalnum() and len(dataset.id) == 16 else secrets.token_hex(8)
     plain = {"name": str(dataset.name), "roles": dict(dataset.roles), "reading": dict(dataset.reading)}
-    return replace(dataset, id=dataset_id, analyses=analyses, **plain)  # type: ignore[arg-type]
+    question = dataset.question if isinstance(dataset.question, str) else None
+    return replace(dataset, id=dataset_id, analyses=analyses, question=question, **plain)  # type: ignore[arg-type]
 
 
 def _merge(desk: Desk, brought: Dataset) -> Dataset:

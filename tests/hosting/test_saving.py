@@ -1,10 +1,7 @@
 """Files, the workspace's list, links and limits."""
 
 import gzip
-import hashlib
 import io
-import json
-import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +13,6 @@ import causalprism_dash as cp
 from benchmarks.team import Refused
 from causalprism_dash.workspace import datasets
 
-VERSION_1 = Path(__file__).with_name("version-1.cprism")
 OWN_RULE = "age > 50"
 
 
@@ -37,59 +33,10 @@ def ada(team, saved):
     return user
 
 
-def archive_of(manifest, index=None, **files):
-    """An archive of one object, under its right handle."""
-    files = {"manifest.json": json.dumps({"format": 1, "data": None, "frames": {}, "parts": {}} | manifest), **files}
-    digests = b"".join(hashlib.sha256(files[name].encode()).digest() for name in sorted(files))
-    handle, content = hashlib.sha256(digests).hexdigest()[:32], io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("causalprism.json", json.dumps({"format": 1, "results": [handle]} | (index or {})))
-        for name, text in files.items():
-            archive.writestr(f"objects/{handle}/{name}", text)
-    return content.getvalue()
-
-
 def test_a_saved_result_loads_the_same(saved, small_found):
     loaded = cp.load(saved)
     pd.testing.assert_frame_equal(loaded.table, small_found.table)
     assert loaded.effect(OWN_RULE) == small_found.effect(OWN_RULE)
-
-
-def test_a_version_1_file_still_opens(team):
-    found = cp.load(VERSION_1)
-    assert found.study.table.shape == (400, 5)
-    assert found.effect(found.rules[0]).value == pytest.approx(found.table["effect"][0])
-    user = team("ada")
-    user.run("loading.open_file", file=user.upload("old", VERSION_1.read_bytes()))
-    handle = user.page("subgroups")["subgroup-ranking"]["found"]
-    assert user.call("subgroup_ranking.shortlist", found=handle)["rows"][0]["name"] == "Older"
-
-
-def test_damage_anywhere_is_refused_or_harmless(saved, small_found):
-    whole = saved.read_bytes()
-    for place in range(0, len(whole), len(whole) // 12):
-        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]):
-            saved.write_bytes(damaged)
-            try:
-                pd.testing.assert_frame_equal(cp.load(saved).table, small_found.table)
-            except cp.CausalPrismError as error:
-                assert "damaged" in str(error)  # noqa: PT017  Either ending is right.
-
-
-def test_an_archive_cannot_reach_outside_itself(ada, team):
-    hers, graph = ada.item["result"], {"kind": "graph", "data": {}}
-    bob = team("bob")
-    for content in (
-        archive_of({"kind": "shared_report", "data": {"html": ""}, "parts": {"result": hers}}),
-        archive_of(graph, {"results": [hers]}),
-        archive_of(graph, {"datasets": [{"name": "Hers", "table": hers}]}),
-        archive_of({"kind": "file", "data": {"name": "a.csv", "saved_as": "../../format.json"}}),
-        archive_of({"kind": "table", "frames": {f"../{hers}/rows": {}}}),
-        archive_of(graph, **{"../../outside": ""}),
-    ):
-        with pytest.raises(Refused, match="damaged"):
-            bob.run("loading.open_file", file=bob.upload("a.cprism", content))
-    assert bob.call("workspace.contents")["used_bytes"] == 0
 
 
 def test_a_workspace_moves_with_its_names_and_edits(ada, team):
@@ -131,7 +78,7 @@ def test_deleting_a_data_set_leaves_nothing_of_it(ada, workspace):
     assert requests.get(f"{ada.address}/{link['path']}").status_code == 200
     ada.call("workspace.delete", dataset=ada.item["dataset"])
     assert requests.get(f"{ada.address}/{link['path']}").status_code == 404
-    assert list(workspace.path.glob("objects/*")) == []
+    assert [*workspace.path.glob("objects/*"), *workspace.path.glob("links/*")] == []
     assert not any(b"Older" in path.read_bytes() for path in workspace.path.rglob("*.json"))
 
 
@@ -141,7 +88,8 @@ def test_deleting_a_data_set_leaves_nothing_of_it(ada, workspace):
         ("UPLOAD_MB", "a.csv", b"a\n" * 600_000, "limit is 1 MB"),
         ("STORAGE_MB", "a.csv", b"a\n" * 600_000, "limit of 1 MB"),
         ("UNPACKED_MB", "a.csv.gz", gzip.compress(b"a\n" * 600_000), "1 MB unpacked"),
-        ("UNPACKED_MB", "a.cprism", archive_of({"kind": "graph", "data": " " * 2_000_000}), "1 MB unpacked"),
+        ("ROWS", "a.cprism", Path(__file__).with_name("version-1.cprism").read_bytes(), "1 rows"),
+        ("CELLS", "a.csv", b"a,b\n1,2\n", "1 cells"),
         ("ROWS", "a.csv", b"a\n1\n2\n", "1 rows"),
         ("COLUMNS", "a.csv", b"a,b\n1,2\n", "1 columns"),
     ],

@@ -17,20 +17,23 @@ LINK = "policy"
 
 def layout(desk: Desk, dataset: Dataset) -> list[Any]:
     """A log leads to its case table, which becomes a data set of its own. Any other table leads to a policy."""
+    from causalprism_dash.events.cases import OUTCOME_PREFIX
     from causalprism_dash.events.names import looks_like_log
 
     if dataset.table is None:
         return _from_log(dataset)
-    begun = bool({"study", "policy"} & set(dataset.results))
-    if begun or not looks_like_log(desk.load(dataset.table, "table")):
-        parts = _from_table(desk, dataset)
-        return parts if begun else [*parts, _otherwise("Is each row an event? Build a case table", _from_log(dataset))]
-    return [*_from_log(dataset), _otherwise("Is each row a case already?", _from_table(desk, dataset))]
+    of_cases = _from_table(desk, dataset)
+    is_case_table = str(dataset.roles.get("outcome")).startswith(OUTCOME_PREFIX)
+    if is_case_table or {"study", "policy"} & set(dataset.results):
+        return of_cases
+    if looks_like_log(desk.load(dataset.table, "table")):
+        return [*_from_log(dataset), _otherwise("Is each row a case already?", of_cases)]
+    return [*of_cases, _otherwise("Is each row an event? Build a case table", _from_log(dataset))]
 
 
 def _from_log(dataset: Dataset) -> list[Any]:
     # The file comes first, since a table has already made one number of the ids "007" and "7".
-    source = str(dataset.file or dataset.table)
+    source = str(dataset.results.get("saved log") or dataset.file or dataset.table)
     name = PurePath(dataset.name.removesuffix(".gz")).stem if dataset.file else dataset.name
     return [
         cp.CaseTableBuilder(source, LINK, form=dataset.roles.get("case_table"), reading=dataset.reading),
@@ -75,5 +78,5 @@ PAGE = Page(
     order=30,
     layout=layout,
     needs="data",
-    opens={"policy": "policy"},
+    opens={"policy": "policy", "study": "study", "log": "saved log"},
 )

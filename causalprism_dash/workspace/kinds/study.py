@@ -15,3 +15,7 @@ def state(study: cp.Study) -> State:
 
 def restore(state: State) -> cp.Study:
     return cp.Study.restore(state.parts["table"], state.data, state.frames["scores"])
+
+
+def title(study: cp.Study) -> str:
+    return f"Study of {study.roles.treatment} on {study.roles.outcome}"
