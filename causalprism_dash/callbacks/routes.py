@@ -15,6 +15,7 @@ import orjson
 import pandas as pd
 from dash import Dash
 from werkzeug.exceptions import HTTPException
+from werkzeug.wsgi import LimitedStream
 
 from causalprism_dash.callbacks.kit import check_upload
 from causalprism_dash.callbacks.wiring import ACTIONS, SHARED, Download, look_up
@@ -52,7 +53,9 @@ def upload() -> flask.Response:
         flask.request.max_content_length = desk.quotas.upload_mb * MEGABYTE
         check_upload(desk, flask.request.content_length or 0)
         name = PureWindowsPath(flask.request.args.get("name", "")).name[-200:] or "upload"
-        return desk.keep_file(name, flask.request.stream)
+        # Under gunicorn a broken connection looks like the file's end, so count the bytes.
+        size, stream = flask.request.content_length, flask.request.stream
+        return desk.keep_file(name, stream if size is None else LimitedStream(stream, size))  # type: ignore[arg-type]
 
     return _respond(run)
 

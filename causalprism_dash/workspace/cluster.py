@@ -27,10 +27,19 @@ class ClusterParts(Parts):
         self._job_thread = get_ident()
         self._here = ThreadPoolExecutor(1, thread_name_prefix="causalprism-part")
         self._spread: Executor | None = None
+        self._is_finished = False
+
+    def finish(self) -> None:
+        super().finish()
+        self._here.shutdown()
+        self._is_finished = True
 
     def _place(self) -> Executor:
         from distributed import get_client, secede
 
+        # A study keeps the executor that it was made with, and a later job may find that study in memory.
+        if self._is_finished:
+            return super()._place()
         if self._spread is None and get_ident() == self._job_thread:
             client = get_client()
             tasks = client.processing()

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from causalprism_dash.workspace import links
 from causalprism_dash.workspace.desk import Desk, NotYours
 from causalprism_dash.workspace.jobs import Job
 from causalprism_dash.workspace.store import HANDLE
@@ -122,6 +123,8 @@ def release(desk: Desk, handles: set[str]) -> None:
     wanted = set().union(*(dataset.handles for dataset in listed(desk)))
     unwanted = handles - wanted
     unwanted |= {handle for handle in desk.handles() - wanted if desk.store.with_parts([handle]) & unwanted}
+    for handle in unwanted:
+        links.end(desk, handle)
     _forget(desk, unwanted)
     # Visitors who do not sign in share one owner, so another of them may hold the same handles.
     if not desk.browser:

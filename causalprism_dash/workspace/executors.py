@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from multiprocessing import get_context, parent_process
 from queue import LifoQueue
 from threading import Thread
@@ -24,9 +24,17 @@ class Parts(Executor):
 
     def __init__(self, cancel: Cancel) -> None:
         self._cancel = cancel
+        self._unfinished: set[Future[Any]] = set()
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **options: Any) -> Future[Any]:
-        return self._place().submit(run_stoppably, self._cancel, function, *args, **options)
+        future = self._place().submit(run_stoppably, self._cancel, function, *args, **options)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future
+
+    def finish(self) -> None:
+        """Wait for the parts that have begun, since one that will not stop ends its process, whatever job it has."""
+        wait([future for future in self._unfinished.copy() if not future.cancel()])
 
     def _place(self) -> Executor:
         return _part_threads
@@ -41,10 +49,10 @@ class JobProcesses(Executor):
     def __init__(self, prepare: Callable[[], object], count: int = JOBS_AT_ONCE) -> None:
         self._prepare = prepare
         self._waiters = ThreadPoolExecutor(count, thread_name_prefix="causalprism-job")
-        # The process that was used last is used next, since it has the most in memory.
-        self._idle: LifoQueue[Executor] = LifoQueue()
+        # The process that was used last is used next, since it has the most in memory. None has yet to start.
+        self._idle: LifoQueue[Executor | None] = LifoQueue()
         for _ in range(count):
-            self._idle.put(self._new_process())
+            self._idle.put(None)
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **options: Any) -> Future[Any]:
         return self._waiters.submit(self._run, function, *args, **options)
@@ -52,6 +60,7 @@ class JobProcesses(Executor):
     def _run(self, function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
         process = self._idle.get()
         try:
+            process = process or self._new_process()
             try:
                 future = process.submit(function, *args, **options)
             except BrokenExecutor:

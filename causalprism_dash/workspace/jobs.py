@@ -66,6 +66,9 @@ class Job:
         with room_on_disk(), desk.lock("jobs"):
             if earlier := cls.in_slot(desk, name_of(function), slot):
                 earlier.dismiss()
+            # A job that was dismissed while it ran tidies up after itself, unless its process died first.
+            for folder in desk.folder.glob("jobs/*"):
+                cls(desk, folder.name)._tidy()
             _require_turn(desk)
             waiting.acquire()
             try:
@@ -133,9 +136,10 @@ class Job:
         facts = {"job": name_of(function), "state": ending["state"], "seconds": round(time.monotonic() - started, 3)}
         log.info("job", extra={"facts": facts})
 
-    def _attempt(self, function: Callable[..., Any], parts: type[Parts]) -> dict[str, Any]:
+    def _attempt(self, function: Callable[..., Any], make_parts: type[Parts]) -> dict[str, Any]:
         line = _Line(self)
-        work = Work(line.report, line, parts(line))
+        parts = make_parts(line)
+        work = Work(line.report, line, parts)
         try:
             work.step(0, "Starting")
             result = run_stoppably(line, function, self.desk, work, **self.request()["arguments"])
@@ -150,7 +154,8 @@ class Job:
             log.exception("The job %s failed.", name_of(function))
             return {"state": "failed", "message": UNEXPECTED, "retry": True}
         finally:
-            line.is_open = self.is_set()
+            parts.finish()
+            line.is_open = False
 
     def _end(self, **status: Any) -> None:
         try:

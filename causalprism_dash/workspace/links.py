@@ -56,10 +56,16 @@ def listed(desk: Desk) -> list[dict[str, Any]]:
 def revoke(desk: Desk, token: str) -> None:
     for link in listed(desk):
         if link["token"] == token:
-            desk.remember(LINK_KEY + link["handle"], None)
-            _pointer(desk.path, token).unlink(missing_ok=True)
+            end(desk, link["handle"])
             if desk.kind(link["handle"]) == "shared_report":
                 desk.drop(link["handle"])
+
+
+def end(desk: Desk, handle: str) -> None:
+    """Remove the link to a result, if it has one."""
+    if link := desk.recall(LINK_KEY + handle):
+        desk.remember(LINK_KEY + handle, None)
+        _pointer(desk.path, link["token"]).unlink(missing_ok=True)
 
 
 def follow(workspace: Path, token: str) -> GuestDesk:

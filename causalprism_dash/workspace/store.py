@@ -9,8 +9,9 @@ import hashlib
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -28,6 +29,8 @@ FORMAT = 1
 FILE = "file"
 MANIFEST = "manifest.json"
 ALIVE = "alive.lock"
+#: No write of a setting takes this long, so an older draft of one is from a process that died.
+ABANDONED_SECONDS = 600
 HANDLE = re.compile("[0-9a-f]{32}")
 
 
@@ -152,6 +155,10 @@ class Store:
             for folder in list((self.path / "objects").iterdir()):
                 if folder.name not in reachable:
                     folder.rename(bin_ / folder.name)
+        for draft in self.path.glob("owners/*/settings/**/.*.draft"):
+            with suppress(FileNotFoundError):
+                if draft.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                    draft.unlink()
         self._results.discard(lambda handle: handle not in reachable)
         self.derived.discard(lambda key: key[0] not in reachable)
 

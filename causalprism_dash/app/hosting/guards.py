@@ -13,6 +13,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from causalprism_dash.app.hosting.doorway import doorway
 from causalprism_dash.app.hosting.settings import Settings, is_loopback
 from causalprism_dash.app.hosting.sign_in import SignIn
+from causalprism_dash.errors import CausalPrismError
 
 OPEN_ENDPOINTS = ("health", "sign_in", "signed_in", "sign_out")
 READS = ("GET", "HEAD", "OPTIONS")
@@ -28,7 +29,14 @@ POLICY = (
 )
 
 
+def require_sign_in(settings: Settings, sign_in: SignIn | None, host: str = "localhost") -> None:
+    """Refuse to start a server that is meant for other machines and lets everyone in."""
+    if sign_in is None and (settings.public_url or not is_loopback(host)):
+        raise CausalPrismError(NO_WAY_TO_SIGN_IN)
+
+
 def guard(server: flask.Flask, settings: Settings, sign_in: SignIn | None, script_hashes: Iterable[str]) -> None:
+    require_sign_in(settings, sign_in)
     server.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES
     server.wsgi_app = _behind_proxy(server.wsgi_app, settings)  # type: ignore[method-assign]
     public = tuple(settings.url_prefix + folder for folder in ("shared/", "_causalprism/assets"))

@@ -10,8 +10,8 @@ from pathlib import Path
 import typer
 
 from causalprism_dash.app import loading
-from causalprism_dash.app.hosting.guards import NO_WAY_TO_SIGN_IN
-from causalprism_dash.app.hosting.settings import Settings, is_loopback
+from causalprism_dash.app.hosting.guards import require_sign_in
+from causalprism_dash.app.hosting.settings import Settings
 from causalprism_dash.app.hosting.sign_in import way_to_sign_in
 from causalprism_dash.app.hosting.site import running_site
 from causalprism_dash.errors import CausalPrismError
@@ -26,10 +26,9 @@ def serve(file: Path | None, host: str, port: int, workers: int | None, open_bro
     """Serve the dashboard until the process is stopped. All other settings come from the environment."""
     settings = Settings.from_environment()
     workspace = Workspace(settings.folder)
-    has_sign_in = way_to_sign_in(settings, workspace.quotas) is not None
-    if not has_sign_in and (settings.public_url or not is_loopback(host)):
-        raise CausalPrismError(NO_WAY_TO_SIGN_IN)
-    if has_sign_in and file is not None:
+    sign_in = way_to_sign_in(settings, workspace.quotas)
+    require_sign_in(settings, sign_in, host)
+    if sign_in is not None and file is not None:
         raise CausalPrismError("Users sign in to this workspace, so a file has no owner. Upload it after signing in.")
     if settings.scheduler:
         with Cluster(settings.scheduler) as cluster:

@@ -13,7 +13,8 @@ from causalprism_dash.app.hosting.accounts import Accounts, TooManyAttempts
 from causalprism_dash.app.hosting.doorway import doorway
 from causalprism_dash.app.hosting.sessions import Sessions
 from causalprism_dash.app.hosting.settings import Settings
-from causalprism_dash.workspace.files import hashed
+from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.workspace.files import hashed, making_room
 from causalprism_dash.workspace.quotas import Quotas
 
 MOST_FORM_BYTES = 10_000
@@ -85,7 +86,8 @@ class BySession:
         return self._page("You are signed out", again=True)
 
     def _welcome(self, **user: Any) -> ResponseReturnValue:
-        self._sessions.begin(**user)
+        with making_room(self._settings.folder):
+            self._sessions.begin(**user)
         return flask.redirect(self._settings.url_prefix, 303)
 
 
@@ -105,10 +107,12 @@ class ByPassword(BySession):
         flask.request.max_content_length = MOST_FORM_BYTES
         name, password = flask.request.form["name"].strip().casefold(), flask.request.form["password"]
         try:
-            if self._accounts.verify(name, password, str(flask.request.remote_addr), self._most_attempts):
+            with making_room(self._settings.folder):
+                is_right = self._accounts.verify(name, password, str(flask.request.remote_addr), self._most_attempts)
+            if is_right:
                 return self._welcome(name=name, stamp=self._accounts.stamp(name))
-        except TooManyAttempts as error:
-            return self._page("Sign in", str(error), form=True), 429
+        except CausalPrismError as error:
+            return self._page("Sign in", str(error), form=True), 429 if isinstance(error, TooManyAttempts) else 507
         log.warning("sign-in failed")
         return self._page("Sign in", "The name or the password is wrong.", form=True)
 

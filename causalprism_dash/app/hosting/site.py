@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import Executor
-from functools import partial
+from functools import cache, partial
 from threading import Thread
 
 import flask
@@ -17,6 +17,7 @@ from causalprism_dash.app.hosting.settings import Settings
 from causalprism_dash.app.hosting.sign_in import way_to_sign_in
 from causalprism_dash.workspace.cluster import Cluster
 from causalprism_dash.workspace.executors import JobProcesses
+from causalprism_dash.workspace.files import making_room
 from causalprism_dash.workspace.quotas import Quotas
 from causalprism_dash.workspace.workspace import Workspace
 
@@ -49,10 +50,20 @@ def running_site(settings: Settings, *, is_worker: bool) -> flask.Flask:
     start_logging(level)
     processes = JobProcesses(partial(_prepare, level)) if is_worker and not settings.scheduler else None
     server = site(settings, processes)
-    Workspace(settings.folder).desk_of().store.sweep()
-    if processes is not None:
-        processes.submit(int)
-    Thread(target=warm_up, daemon=True).start()
+    with making_room(settings.folder):
+        Workspace(settings.folder).desk_of().store.sweep()
+
+    @cache
+    def get_ready() -> None:
+        if processes is not None:
+            processes.submit(int)
+        Thread(target=warm_up, daemon=True).start()
+
+    if is_worker:
+        # A server may fork its workers after loading this, as with gunicorn --preload, and no thread survives a fork.
+        server.before_request_funcs[None].insert(0, get_ready)
+    else:
+        get_ready()
     return server
 
 

@@ -14,6 +14,7 @@ from causalprism_dash.workspace import datasets, links, subgroup_list, transfer
 from causalprism_dash.workspace.archive import SUFFIX
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk, NotYours
+from causalprism_dash.workspace.files import making_room
 from causalprism_dash.workspace.jobs import UNFINISHED, Job
 from causalprism_dash.workspace.kinds.shared_report import SharedReport
 from causalprism_dash.workspace.quotas import MEGABYTE
@@ -56,15 +57,17 @@ def rename(desk: Desk, dataset: str, name: str, result: str | None = None) -> No
 
 @action
 def delete(desk: Desk, dataset: str, result: str | None = None) -> None:
-    if result is None:
-        datasets.remove(desk, dataset)
-    else:
-        datasets.remove_result(desk, dataset, result)
+    with making_room(desk.path):
+        if result is None:
+            datasets.remove(desk, dataset)
+        else:
+            datasets.remove_result(desk, dataset, result)
 
 
 @action
 def tidy(desk: Desk) -> None:
-    datasets.release(desk, datasets.loose(desk))
+    with making_room(desk.path):
+        datasets.release(desk, datasets.loose(desk))
 
 
 @action
