@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class CausalPrismError(ValueError):
@@ -30,6 +31,12 @@ def require_columns(names: Iterable[object], columns: Collection[str]) -> None:
         near = get_close_matches(str(name).casefold(), spellings, n=1)
         remedy = f'Did you mean "{spellings[near[0]]}"?' if near else f"The columns are {listing(columns, 20)}."
         raise CausalPrismError(f'The table has no column "{name}". {remedy}')
+
+
+def require_seed(seed: object) -> None:
+    """Refuse a seed that numpy or scikit-learn would not take."""
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
+        raise CausalPrismError(f"The seed must be a whole number from 0 to {2**32 - 1:,}, not {seed}.")
 
 
 def require_choice(option: str, value: object, choices: Collection[object]) -> None:
