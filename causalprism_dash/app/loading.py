@@ -49,7 +49,7 @@ def open_file(desk: Desk, work: Work, file: str, reading: dict[str, Any] | None 
     try:
         page = _open(desk, work, file, stored, reading)
     except AmbiguousFile as doubt:
-        choices = {label: _merged(reading, options) for label, options in doubt.choices.items()}
+        choices = doubt.choices_with(reading)
         desk.remember(DOUBT, {"file": file, "name": stored.name, "text": str(doubt), "choices": choices})
         return "data"
     except CausalPrismError:
@@ -129,8 +129,3 @@ def _shown_as(desk: Desk, handle: str) -> str:
         shown = desk.keep(result.model if kind == "publication" else cp.allocate(result))
     datasets.drop_unlisted(desk, {handle})
     return shown
-
-
-def _merged(reading: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
-    both = {name: reading[name] | options[name] for name in ("kinds", "missing") if name in reading and name in options}
-    return reading | options | both

@@ -26,6 +26,10 @@ EXACT_DIGITS = 15
 SPREADSHEET_DAY_0 = pd.Timestamp("1899-12-30")
 #: A column of numbers or dates with no more than this many other spellings has mistakes, and is not a set of labels.
 MOST_STRAYS = 3
+FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+TYPED = FULL_WIDTH | str.maketrans("‘’“”–—", "''\"\"--")
+#: A spreadsheet's numbers for the days from 1990 to 2039, and how many different ones make a column look like dates.
+DAY_NUMBERS, LEAST_DAYS = (32_874, 51_135), 10
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,14 @@ def read_column(name: str, cells: pa.ChunkedArray, kind: str | None, habits: Hab
     if column.dtype == "boolean" and not column.hasnans:
         return column.astype(bool)
     return _whole(column) if column.dtype.kind == "f" else column
+
+
+def could_be_days(name: str, column: pd.Series) -> bool:
+    """Whether numbers might be dates whose format a spreadsheet has lost."""
+    if column.dtype.kind not in "if" or ID_NAME.search(name):
+        return False
+    parts = (column.iloc[:PROBE], column)
+    return all(part.dropna().between(*DAY_NUMBERS).all() for part in parts) and parts[0].nunique() >= LEAST_DAYS
 
 
 def _whole(column: pd.Series) -> pd.Series:
@@ -176,7 +188,7 @@ def _checked(
 
 
 def _labels(levels: pd.Series, codes: np.ndarray, habits: Habits, notes: list[str]) -> pd.Series:
-    """Labels without the words for missing, and with one spelling for those that differ only in letter case."""
+    """Labels without the words for missing, and with one spelling for those that differ only in how they were typed."""
     if ID_NAME.search(str(levels.name)):
         return levels
     labels = levels[~levels.isin(BLANKS)]
@@ -186,13 +198,18 @@ def _labels(levels: pd.Series, codes: np.ndarray, habits: Habits, notes: list[st
         labels = labels[~labels.str.fullmatch(r"\W+|#.*")]
     elif len(labels) and labels.str.fullmatch("[A-Z]{2,5}").all() and not habits.writes_na:
         labels = levels[~levels.isin(BLANKS) | (levels == "NA")]  # North America, or Namibia
-    if len(labels) > PROBE or len({label.lower() for label in labels.tolist()}) == len(labels):
+    if len(labels) > PROBE or len(set(map(_plainest, labels.tolist()))) == len(labels):
         return labels
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))[labels.index]
     ranked = labels.iloc[np.argsort(-counts, kind="stable")]
     # Short codes such as "Aa" and "AA" may well mean different things.
-    keys = ranked.str.lower() if is_yes_no or ranked.str.len().max() > 3 else ranked
+    keys = ranked.map(_plainest) if is_yes_no or ranked.str.len().max() > 3 else ranked
     merged = ranked.groupby(keys).transform("first")
     if (changed := ranked[merged != ranked]).size:
-        notes.append(f'In "{levels.name}", {listing(changed, 3)} joined the same label in its commoner letter case.')
+        notes.append(f'In "{levels.name}", {listing(changed, 3)} joined the same label in its commoner spelling.')
     return merged
+
+
+def _plainest(label: str) -> str:
+    """A label apart from its letter case, full-width letters, curly quotes, long dashes and a word's closing period."""
+    return re.sub(r"(?<=[^\W\d]{2})\.$", "", " ".join(label.translate(TYPED).lower().split()))

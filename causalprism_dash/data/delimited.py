@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
+from causalprism_dash.data.encoding import FORMATS, as_utf8
 from causalprism_dash.data.grid import HEAD_ROWS, VALUE, Grid, distinct_names, find_header, make_grid, raw_text, trimmed
 from causalprism_dash.data.options import Reading
 from causalprism_dash.errors import CausalPrismError
@@ -25,16 +25,16 @@ SEPARATORS = "\t;|,"
 NO_SEPARATOR = "\x1f"
 HEAD_BYTES = 1 << 20
 BATCH_ROWS = 20_000
-ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 QUOTES = "'‘’"
 PLAIN_NUMBER = re.compile(r"(-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)?")
 CERTAIN_DECIMAL = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
-FORMATS = "Save the table as CSV, xlsx, Parquet or Stata."
 
 
 def read_delimited(data: bytes, reading: Reading) -> Grid:
     """Find the separator and the header, and split the rest into cells."""
-    data = _utf8(data, reading.encoding)
+    data = as_utf8(data, reading)
+    if fenced := re.fullmatch(rb"\s*```\w*[\r\n](.*)```\s*", data, re.DOTALL):  # As copied from Markdown.
+        data = fenced[1]
     if re.match(rb'\s*(<[?!]|<(html|log|table)\b|%PDF|\[\s*[\[{]|\{\s*")', data):
         raise CausalPrismError(f"The file holds JSON, XML or a document, and not a table. {FORMATS}")
     separator = reading.separator
@@ -66,28 +66,6 @@ def read_delimited(data: bytes, reading: Reading) -> Grid:
         grid = make_grid(["row", *(names or [])], columns, reading)
         return Grid(grid.names[1:], grid.columns[1:], separator, grid.columns[0])
     return replace(make_grid(names, columns, reading), separator=separator)
-
-
-def _utf8(data: bytes, encoding: str | None) -> bytes:
-    if encoding is not None:
-        try:
-            data = data.decode(encoding).encode()
-        except (LookupError, UnicodeError) as error:
-            raise CausalPrismError(f'The file cannot be read with encoding="{encoding}": {error}.') from None
-    elif b"\0" in data[:1000] or not _is_utf8(data):
-        text = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
-        if text is None or "\0" in str(text):
-            raise CausalPrismError(
-                f"The file is not text in UTF-8, UTF-16 or Windows-1252. {FORMATS} Or give encoding=."
-            )
-        data = str(text).encode()
-    return data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a")
-
-
-def _is_utf8(data: bytes) -> bool:
-    with suppress(UnicodeError):
-        return data.isascii() or bool(data.decode())
-    return False
 
 
 def _reader(data: bytes, separator: str, strict: bool = False) -> csv._reader:  # type: ignore[name-defined]
@@ -239,4 +217,4 @@ def _even_rows(data: bytes, separator: str, skip: int, width: int, reading: Read
 
 
 def _uneven(line: int, cells: int, width: int, remedy: str) -> CausalPrismError:
-    return CausalPrismError(f"Line {line:,} has {cells} cells, but the header has {width}. {remedy}")
+    return CausalPrismError(f"Line {line:,} has {cells} cell{'s' * (cells > 1)}, but the header has {width}. {remedy}")

@@ -16,6 +16,15 @@ class AmbiguousFile(CausalPrismError):
         super().__init__(message)
         self.choices = dict(choices or {})
 
+    def choices_with(self, given: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+        """The choices, each together with the options that were ``given`` already."""
+
+        def joined(options: dict[str, Any]) -> dict[str, Any]:
+            by_column = {name: given[name] | options[name] for name in {"kinds", "missing"} & {*given} & {*options}}
+            return {**given, **options, **by_column}
+
+        return {label: joined(options) for label, options in self.choices.items()}
+
 
 @dataclass(frozen=True)
 class TableLimits:
@@ -57,3 +66,9 @@ class Reading:
     #: Columns whose kind the caller gave, and whose cells must therefore arrive as written.
     verbatim: Collection[str] = ()
     notes: list[str] = field(default_factory=list)
+    #: For each option with which the file could be read otherwise, its values, starting with the one used.
+    alternatives: dict[str, list[str]] = field(default_factory=dict)
+
+    def offer(self, option: str, values: list[str]) -> None:
+        if len(distinct := list(dict.fromkeys(values))) > 1:
+            self.alternatives[option] = distinct

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from causalprism_dash.data.cells import Habits, find_habits, read_column
+from causalprism_dash.data.cells import Habits, could_be_days, find_habits, read_column
 from causalprism_dash.data.files import Source, read_file
 from causalprism_dash.data.grid import Grid, distinct_names, trimmed
 from causalprism_dash.data.kinds import Kind, column_kind
@@ -40,7 +40,8 @@ def read_table(
 
     The other options are needed only where the file leaves a doubt, which raises ``AmbiguousFile``: ``decimal`` is
     "." or ",", ``day_first`` says how to read 01/02/2024, and ``header=False`` numbers the columns.
-    The result's ``attrs["notes"]`` says what was left out or recoded, if anything was.
+    The result's ``attrs["notes"]`` says what was left out or recoded, if anything was, and
+    ``attrs["alternatives"]`` lists the sheets or encodings to choose among, if there are several.
     """
     require_choice("decimal", decimal, [".", ",", None])
     if not isinstance(kinds or {}, Mapping):
@@ -57,6 +58,8 @@ def read_table(
         table = with_kinds(named, kinds=kinds, missing=missing, decimal=decimal, day_first=day_first)
     if reading.notes:
         table.attrs["notes"] = reading.notes
+    if reading.alternatives:
+        table.attrs["alternatives"] = reading.alternatives
     return table
 
 
@@ -107,6 +110,10 @@ def _from_cells(
             cells = pc.if_else(pc.is_in(cells, pa.array(_as_numbers(codes[name]), pa.float64())), None, cells)
         own_notes: list[str] = []
         column = read_column(name, cells, kinds.get(name), habits, own_notes)
+        if name not in kinds and could_be_days(name, column):
+            own_notes.append(
+                f'"{name}" was read as numbers. If they are days as a spreadsheet counts them, make its kind "date".'
+            )
         is_coded = codes[name] and column.dtype.kind in "if"
         return column.mask(column.isin(_as_numbers(codes[name]))) if is_coded else column, own_notes
 

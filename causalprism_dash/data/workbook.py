@@ -56,15 +56,18 @@ def _check_extent(archive: zipfile.ZipFile, limits: TableLimits) -> None:
 
 def _sheet_rows(book: CalamineWorkbook, reading: Reading) -> list[list[Any]]:
     load = partial(book.get_sheet_by_name, load_merged_cells=False)
+    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     if reading.sheet is not None:
         require_choice("sheet", reading.sheet, book.sheet_names)
+        reading.offer("sheet", [reading.sheet, *visible])
         return load(reading.sheet).to_python()
-    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = [sheet for sheet in map(load, visible) if sheet.height > 1]
+    filled = [sheet for sheet in map(load, visible) if sheet.height]
+    sheets = [sheet for sheet in filled if sheet.height > 1] or filled
     sheets = [sheet for sheet in sheets if sheet.width > 1] or sheets
     if len(sheets) > 1:
         others = listing(sheet.name for sheet in sheets[1:])
         reading.notes.append(f'The sheet "{sheets[0].name}" was read. Give sheet= to read {others} instead.')
+    reading.offer("sheet", [sheet.name for sheet in (*sheets, *filled)])
     return sheets[0].to_python() if sheets else []
 
 

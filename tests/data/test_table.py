@@ -71,6 +71,7 @@ SAVED = {
     **{f"line end {end!r}": written(lineterminator=end) for end in "\r\n"},
     **{encoding: CLEAN.encode(encoding) for encoding in ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"]},
     "all quoted": written(quoting=csv.QUOTE_ALL),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "stated separator": "sep=;\n" + written(delimiter=";"),
     "title": "Customers, spring\n\n" + CLEAN,
     "padded titles": "Customers,,,,\nExported,2024-05-01,,,\n,,,,\n" + CLEAN,
@@ -145,6 +146,8 @@ def test_layouts(text, expected):
         (["TRUE", "false", ""], [True, False, None]),
         (["Yes", "Yes", "YES", "no"], ["Yes", "Yes", "Yes", "no"]),
         (["north", "North", "north"], ["north"] * 3),
+        (["web", "web.", "ｗｅｂ", "web", "app"], ["web"] * 4 + ["app"]),
+        (["1 - 5 a", "1 – 5 a", "1 - 5 a", "6+"], ["1 - 5 a"] * 3 + ["6+"]),
         (["Aa", "AA", "aa"], ["Aa", "AA", "aa"]),
         (["1", "2", "3+"], ["1", "2", "3+"]),
     ],
@@ -217,6 +220,25 @@ def test_sheets():
     book = workbook(first=[["a", "b"], [1, 2]], second=[["c", "d"], [3, 4]])
     assert '"second"' in read(book).attrs["notes"][0]
     assert read_header(io.BytesIO(book), sheet="second") == ["c", "d"]
+    assert read(book, sheet="second").attrs["alternatives"] == {"sheet": ["second", "Sheet", "first"]}
+
+
+@pytest.mark.parametrize(("town", "encoding"), [("Łódź", "cp1250"), ("Москва", "cp1251"), ("東京、大阪", "cp932")])
+def test_another_alphabet_is_offered(town, encoding):
+    contents = f"town,n\n{town},1\n".encode(encoding)
+    try:
+        offered = read(contents).attrs["alternatives"]["encoding"]
+    except cp.AmbiguousFile as doubt:
+        offered = [options["encoding"] for options in doubt.choices.values()]
+    assert encoding in offered
+    assert read(contents, encoding=encoding)["town"][0] == town
+
+
+def test_numbers_that_could_be_a_spreadsheets_days_are_noted():
+    contents = written([["joined", "income"], *([45_292 + day, 45_292 + 1_000 * day] for day in range(12))])
+    (note,) = read(contents).attrs["notes"]
+    assert note.startswith('"joined" was read as numbers')
+    assert read(contents, kinds={"joined": "date"})["joined"][0] == pd.Timestamp("2024-01-01")
 
 
 @pytest.mark.parametrize(
@@ -227,6 +249,8 @@ def test_sheets():
         ("a,b\n1,2\n3,4,5\n6,7\n", {}, "Line 3 has 3 cells"),
         ("a,b,c\n1,2,3\n4,5,6\n7,8", {}, "cut off"),
         ('a,b\n1,"x\n2,y\n3,z\n', {}, "line 2.*never closed"),
+        ("a,b\n1,x\n2,y\0z\n", {}, "Line 3 holds a NUL"),
+        (workbook(data=[["a", "b"]]), {}, "no rows"),
         ('{"a": [1, 2]}', {}, "JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", {}, "not text"),
         (SAVED["gzip"][:-9], {}, "cut off"),

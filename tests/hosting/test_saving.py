@@ -74,7 +74,7 @@ def test_deleting_a_data_set_leaves_nothing_of_it(ada, workspace):
     desk, dataset = workspace.desk_of("ada"), ada.item["dataset"]
     for cause in ("age", "income"):
         datasets.update(desk, dataset, results={"graph": desk.keep(cp.CausalGraph([(cause, "spend")]))})
-    ada.run("data.read_again", dataset=dataset, kinds={"children": "category"}, missing={})
+    ada.run("data.read_again", dataset=dataset, reading={"kinds": {"children": "category"}})
     assert requests.get(f"{ada.address}/{link['path']}").status_code == 200
     ada.call("workspace.delete", dataset=ada.item["dataset"])
     assert requests.get(f"{ada.address}/{link['path']}").status_code == 404

@@ -1,3 +1,4 @@
+import pandas as pd
 from playwright.sync_api import expect
 
 from causalprism_dash.app.page import all_pages
@@ -34,6 +35,17 @@ def test_a_doubt_becomes_a_question_and_a_bad_file_a_message(dashboard):
     expect(page.get_by_text("day_first")).to_have_count(0)
     page.get_by_role("button", name="The day comes first").click()
     expect(page.get_by_role("cell", name="2024-04-03")).to_be_visible()
+
+
+def test_another_sheet_can_be_chosen_and_its_doubt_settled(dashboard, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"shop": ["a"], "staff": [3]}).to_excel(book, sheet_name="Shops", index=False)
+        pd.DataFrame({"day": ["03/04/2024"], "sales": [5]}).to_excel(book, sheet_name="Sales", index=False)
+    page = dashboard(tmp_path / "book.xlsx")
+    page.get_by_role("combobox", name="Sheet").select_option("Sales")
+    page.get_by_role("button", name="The month comes first").click()
+    expect(page.get_by_role("cell", name="2024-03-04")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Sheet")).to_have_value("Sales")
 
 
 def test_every_page_has_a_state_without_data_and_the_back_button_works(dashboard, accessible):

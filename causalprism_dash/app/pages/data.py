@@ -11,6 +11,8 @@ from causalprism_dash.app.page import Page, all_pages
 from causalprism_dash.callbacks.role_picker import column_profiles
 from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.components.view import View
+from causalprism_dash.data.encoding import CODE_PAGES
+from causalprism_dash.data.options import AmbiguousFile
 from causalprism_dash.data.table import with_kinds
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import datasets
@@ -23,9 +25,8 @@ MOST_CELL_CHARACTERS = 60
 
 
 def layout(desk: Desk, dataset: Dataset | None) -> list[View]:
-    views = [
-        View("data-sources", settings={"mostMegabytes": desk.quotas.upload_mb, "doubt": desk.recall(loading.DOUBT)})
-    ]
+    settings = {"mostMegabytes": desk.quotas.upload_mb, "doubt": desk.recall(loading.DOUBT), "isFirst": dataset is None}
+    views = [View("data-sources", settings=settings)]
     if dataset is not None:
         questions = [
             {"name": name, "question": page.question}
@@ -44,24 +45,33 @@ def preview(desk: Desk, table: str, start: int = 0) -> dict[str, Any]:
     head = frame.iloc[:PREVIEW_ROWS, shown]
     cells = [[_cell(value) for value in row] for row in head.itertuples(index=False, name=None)]
     shape = {"rows": len(frame), "width": frame.shape[1], "step": PREVIEW_COLUMNS}
-    return shape | {"columns": column_profiles(desk, table)[shown], "cells": cells, "notes": frame.attrs.get("notes")}
+    alternatives = {
+        option: [{"value": value, "label": CODE_PAGES[value] if option == "encoding" else value} for value in values]
+        for option, values in frame.attrs.get("alternatives", {}).items()
+    }
+    reading = {"notes": frame.attrs.get("notes"), "alternatives": alternatives}
+    return shape | reading | {"columns": column_profiles(desk, table)[shown], "cells": cells}
 
 
 @job
-def read_again(desk: Desk, work: Work, dataset: str, kinds: dict[str, str], missing: dict[str, list[Any]]) -> None:
-    """Read a data set again with other column kinds or missing values. Saved analyses keep their own table."""
+def read_again(desk: Desk, work: Work, dataset: str, reading: dict[str, Any]) -> dict[str, Any] | None:
+    """Read a data set with other options, or return the doubt that they leave. Saved analyses keep their own table."""
     before = datasets.find(desk, dataset)
-    reading = before.reading | {"kinds": kinds, "missing": missing}
-    if before.file is None:
-        table = desk.keep(with_kinds(desk.load(str(before.table), "table"), kinds=kinds, missing=missing))
-    else:
-        table = loading.read(desk, work, before.file, reading)
+    try:
+        if before.file is None:
+            options = {name: reading.get(name) for name in ("kinds", "missing", "decimal", "day_first")}
+            table = desk.keep(with_kinds(desk.load(str(before.table), "table"), **options))
+        else:
+            table = loading.read(desk, work, before.file, reading)
+    except AmbiguousFile as doubt:
+        return {"name": before.name, "text": str(doubt), "choices": doubt.choices_with(reading)}
     if table != before.table:
         results = {name: None for name, handle in before.results.items() if handle in before.analyses}
         datasets.update(desk, dataset, table=table, reading=reading, results=results)
         datasets.drop_unlisted(desk, {str(before.table)})
     else:
         datasets.update(desk, dataset, reading=reading)
+    return None
 
 
 def _cell(value: Any) -> str | None:

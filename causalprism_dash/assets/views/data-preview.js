@@ -1,4 +1,5 @@
 // The first rows of the data set in use, how each column was read, and the questions to ask of it.
+import { causeOf, Doubt } from "../app/doubt.js";
 import { refresh } from "../app/route.js";
 import {
   Await,
@@ -17,6 +18,7 @@ import {
 import { Select, TextInput, useCall, useJob, useState } from "../kit/index.js";
 
 const KINDS = ["number", "yes/no", "category", "date", "text"];
+const OPTION_NAMES = { sheet: "Sheet", encoding: "Alphabet of the file" };
 
 function ColumnDialog({ column, reading, onApply, onClose }) {
   const [kind, setKind] = useState(reading.kinds?.[column.name] ?? null);
@@ -98,12 +100,29 @@ export default function DataPreview({ dataset, questions }) {
   const [start, setStart] = useState(0);
   const [editing, setEditing] = useState(null);
   const preview = useCall("data.preview", dataset.table && { table: dataset.table, start });
-  const reading = useJob("data.read_again", dataset.id, refresh);
+  const [doubt, setDoubt] = useState(null);
+  const reading = useJob("data.read_again", dataset.id, (left) => (left ? setDoubt(left) : refresh()));
   const best = questions.find(({ name }) => name === dataset.question) ?? questions[0];
   const ask = (page) =>
     h("a.cp-button", { key: page.name, href: page.name, className: page === best && "cp-primary" }, page.question);
-  const { rows, width, notes } = preview.value ?? {};
-  const onApply = (how) => reading.start({ dataset: dataset.id, ...how });
+  const { rows, width, notes, alternatives = {} } = preview.value ?? {};
+  function read(how) {
+    setDoubt(null);
+    reading.start({ dataset: dataset.id, reading: how });
+  }
+  const onApply = (how) => read({ ...dataset.reading, ...how });
+  // Another sheet or alphabet gives other columns, so the options for these ones are dropped.
+  const alternative = ([option, options]) =>
+    h(
+      Field,
+      { key: option, label: OPTION_NAMES[option] },
+      h(Select, {
+        value: options[0].value,
+        options: options.toSorted((one, other) => one.label.localeCompare(other.label)),
+        disabled: reading.running,
+        onChange: (value) => read({ [option]: value }),
+      }),
+    );
   return h(
     Card,
     {
@@ -115,7 +134,9 @@ export default function DataPreview({ dataset, questions }) {
     h(
       "div.cp-reading-notes",
       h(JobProgress, { job: reading }),
-      h(Notes, { notes, title: "Notes on reading" }),
+      Object.entries(alternatives).map(alternative),
+      doubt && h(Doubt, { doubt, onAnswer: read }),
+      h(Notes, { notes: notes?.map(causeOf), title: "Notes on reading" }),
       preview.value && h(ColumnPager, { start, setStart, preview: preview.value }),
     ),
     !dataset.table &&

@@ -1,22 +1,21 @@
 // The ways to bring data: a file, or an example.
+import { Doubt } from "../app/doubt.js";
 import { Examples } from "../app/examples.js";
 import { navigate } from "../app/route.js";
-import { Button, Card, FileDrop, format, h, JobProgress, Notice, useJob } from "../kit/index.js";
+import { Card, FileDrop, format, h, JobProgress, useJob } from "../kit/index.js";
 
-// The reader's advice on options is for those who write code. Here the buttons take its place.
-const causeOf = (text) => text.replace(/\. (Give|Add|Correct) [^"]*=.*$/s, ".");
+const STEPS = {
+  "Bring a table": "One row for each customer, patient or case. Check how each column was read.",
+  "Say which column is what": "Choose the treatment and the outcome, and leave out what was measured afterwards.",
+  "See for whom it works": "Get subgroups in plain words, each with an interval and the checks behind it.",
+};
 
-function Doubt({ doubt: { name, text, choices }, onAnswer }) {
-  const answer = ([label, how]) => h(Button, { key: label, onClick: () => onAnswer(how) }, label);
-  const answers = h("div.cp-row", Object.entries(choices).map(answer));
-  return h(
-    Notice,
-    { tone: "warning" },
-    h("div.cp-stack", h("strong", `How should ${name} be read?`), causeOf(text), answers),
-  );
+function Steps() {
+  const step = ([title, text]) => h("li", { key: title }, h("strong", title), h("span.cp-hint", text));
+  return h("ol.cp-steps", { "aria-label": "How it works" }, Object.entries(STEPS).map(step));
 }
 
-export default function DataSources({ mostMegabytes, doubt }) {
+export default function DataSources({ mostMegabytes, doubt, isFirst }) {
   const reading = useJob("loading.open_file", "upload", navigate);
   const hint = `CSV, Excel, Parquet, Stata, an XES log or a saved workspace, up to ${format.bytes(mostMegabytes * 1e6)}`;
   const drop = h(FileDrop, {
@@ -34,5 +33,6 @@ export default function DataSources({ mostMegabytes, doubt }) {
       reading.running ? h("div.cp-drop", progress) : h("div.cp-stack", drop, progress, question),
     ),
     h(Card, { title: "Examples", subtitle: "Simulated, so the true answers are known" }, h(Examples)),
+    isFirst && h(Steps),
   );
 }
