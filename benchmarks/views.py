@@ -1,4 +1,4 @@
-"""The three subgroup views in a real browser: ``python -m benchmarks.views [ROWS ...]``."""
+"""The dashboard's subgroups page in a real browser: ``python -m benchmarks.views [ROWS ...]``."""
 
 from __future__ import annotations
 
@@ -10,15 +10,18 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-from dash import Dash, html
 
 import causalprism_dash as cp
+from causalprism_dash.app.dashboard import dashboard
 from causalprism_dash.data.examples.campaign import simulate
+from causalprism_dash.workspace import datasets
 from causalprism_dash.workspace.subgroup_list import edit
 from tests.browser import chromium, served, watched_page
 
-COVARIATES, CLICKS, WEIGHED, QUIET_MS = 30, 20, 1_000, 2_000
+COVARIATES, CLICKS, WEIGHED = 30, 20, 1_000
+LOOK_MS, QUIET_MS = 1_000, 2_000
 
+DRAWN = "document.querySelectorAll('.cp-validation[data-shown], .cp-projection[data-shown]').length === 2"
 #: Resolves with the milliseconds until the frame after the three views show the row's rule.
 CLICK = """row => new Promise((resolve) => {
     const [start, rule] = [performance.now(), row.dataset.rule];
@@ -45,12 +48,16 @@ def mined(rows: int) -> cp.Subgroups:
 
 
 def clicks(page: Any) -> list[float]:
-    """Each click is the first on its rule, so no answer comes from a cache."""
+    """Each click is the first on its rule, so no answer comes from a cache.
+
+    The pause between clicks lets the evidence checks start, so that they compete as they would for a user.
+    """
     times = []
     for place in range(1, CLICKS + 1):
         row = page.locator(f'tr[data-rule][aria-rowindex="{place + 2}"]')
         if not row.count():
             break
+        page.wait_for_timeout(LOOK_MS)
         times.append(row.evaluate(CLICK))
     return times
 
@@ -73,18 +80,15 @@ def weigh(page: Any) -> str:
 
 
 def run(browser: Any, rows: int, folder: str, with_weights: bool) -> dict[str, str]:
-    found, workspace, app = mined(rows), cp.Workspace(folder), Dash(__name__)
+    found, workspace = mined(rows), cp.Workspace(folder)
     desk = workspace.desk()
     handle = desk.keep(found)
-    below = [cp.EffectValidation(handle, aio_id="a"), cp.CovariateProjection(handle, aio_id="a")]
-    side_by_side = {"display": "grid", "gridTemplateColumns": "2fr 1fr"}
-    app.layout = [cp.SubgroupRanking(handle, aio_id="a"), html.Div(below, style=side_by_side)]
-    cp.register(app, workspace)
-    with served(app) as address, watched_page(browser) as page:
+    datasets.use(desk, datasets.Dataset("Benchmark", desk.keep(found.study.table), results={"subgroups": handle}))
+    with served(dashboard(workspace)) as address, watched_page(browser) as page:
         answers, start = [], time.perf_counter()
         page.on("response", lambda response: answers.append(response))
-        page.goto(address)
-        page.wait_for_function("document.querySelectorAll('[data-shown]').length === 2", polling=50)
+        page.goto(f"{address}/subgroups")
+        page.wait_for_function(DRAWN, polling=50)
         figures = {"first drawing": f"{time.perf_counter() - start:.1f} s"}
         page.get_by_label("Whole front").check()
         page.wait_for_selector(".cp-front-dots circle")
@@ -95,7 +99,7 @@ def run(browser: Any, rows: int, folder: str, with_weights: bool) -> dict[str, s
             rules = [f"age > {age} and income > {1_000 * income}" for age in range(20, 60) for income in range(20, 45)]
             edit(desk, handle, dict.fromkeys(rules[:WEIGHED]))
             page.reload()
-            page.wait_for_function("document.querySelectorAll('[data-shown]').length === 2", polling=50)
+            page.wait_for_function(DRAWN, polling=50)
             page.wait_for_selector(".cp-front-dots circle")
             figures["weight"] = weigh(page)
             sizes += _sizes(answers)

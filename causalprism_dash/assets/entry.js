@@ -1,6 +1,6 @@
 // The one Dash component, View. It loads its React view on first use, and sees that each linked store exists once.
 (() => {
-  const { Component, createContext, createElement: h, lazy, Suspense, useLayoutEffect } = window.React;
+  const { Component, createContext, createElement: h, lazy, Suspense, useLayoutEffect, useRef } = window.React;
   const root = new URL(".", document.currentScript.src);
   const Link = createContext(null);
   const loaded = new Map();
@@ -69,7 +69,20 @@
     }
   }
 
+  // Themes such as Darkly are dark without saying so. Their light text gives them away.
+  function markDark(element) {
+    const channels =
+      getComputedStyle(element)
+        .color.match(/[\d.]+/g)
+        ?.slice(0, 3) ?? [];
+    element.dataset.dark = channels.reduce((sum, channel) => sum + Number(channel), 0) > 3 * 160;
+  }
+
   function View({ id, name, aio_id, data, needs, stores, className, style, children }) {
+    const ref = useRef();
+    useLayoutEffect(() => markDark(ref.current), []);
+    // tokens.css makes a change of theme end in a transition.
+    const onTransitionEnd = ({ target }) => target === ref.current && markDark(target);
     useLayoutEffect(() => {
       if (!id) return undefined;
       const view = { id: JSON.parse(id), aio_id, needs, stores };
@@ -83,7 +96,7 @@
     const view = h(Suspense, { fallback: null }, h(viewNamed(name), { ...data, aio_id }));
     return h(
       "div",
-      { className: `cp cp-view ${className ?? ""}`, style, "data-view": name },
+      { ref, className: `cp cp-view ${className ?? ""}`, style, "data-view": name, onTransitionEnd },
       // New results start the view afresh.
       h(Link.Provider, { value: aio_id }, h(Boundary, { key: name + JSON.stringify(data) }, view)),
       children,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import calendar
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +21,7 @@ FEW_LEVELS = 5
 MOST_CIRCLES, MOST_CHOICES, LONGEST_LABEL = 12, 200, 80
 MOST_ROWS = 100_000
 DAY = 86_400
+CALENDAR = [[name.lower() for name in names if name] for names in (calendar.month_name, calendar.day_name)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,7 @@ class Profile:
         counts = column.value_counts().loc[lambda counts: counts > 0]
         shown = counts.iloc[:MOST_CHOICES]
         if len(shown) <= MOST_CIRCLES:
-            shown = shown.sort_index(key=None if kind == "number" else lambda levels: levels.astype(str))
+            shown = shown.sort_index(key=None if kind == "number" else _natural_order)
         return cls(name, shown.to_numpy() / len(column), missing, pd.Series(shown.index), len(counts) > len(shown))
 
     def drawing(self, most_levels: int = MOST_CIRCLES) -> dict[str, Any]:
@@ -104,6 +107,16 @@ class Profile:
         if not isinstance(value, int | float):
             return None
         return EPOCH + pd.Timedelta(seconds=round(min(max(value, -9e9), 9e9))) if self.is_date else float(value)
+
+
+def _natural_order(levels: pd.Index) -> pd.Index:
+    """Keys that put months and weekdays as in the calendar, and "9" before "10"."""
+    labels = levels.astype(str).str.lower()
+    for names in CALENDAR:
+        places = {spelt: place for place, name in enumerate(names) for spelt in (name, name[:3])}
+        if labels.isin(places).all():
+            return labels.map(places)
+    return labels.map(lambda label: re.sub(r"\d+", lambda digits: digits[0].zfill(20), label))
 
 
 def _round_range(values: np.ndarray, unit: float) -> tuple[float, float, float]:

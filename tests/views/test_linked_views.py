@@ -45,7 +45,7 @@ def test_the_map_marks_merges_and_splits(views, found):
     assert 0 < views.locator("canvas").evaluate(PAINTED) < everything
     pictures = set()
     for colouring in ("arm", "outcome", "effect", "subgroup"):
-        views.get_by_label("Colour", exact=True).select_option(colouring)
+        views.get_by_role("combobox", name="Colour by").select_option(colouring)
         pictures.add(views.locator("canvas").evaluate("canvas => canvas.toDataURL()"))
     assert len(pictures) == 4
 
@@ -72,6 +72,18 @@ def test_awkward_names_stay_text_in_a_dark_host(host, awkward, accessible):
     accessible(page)
     page.set_viewport_size({"width": 768, "height": 1024})
     page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_large_numbers_fit_and_a_theme_that_is_dark_without_saying_so_is_followed(host, found):
+    table = found.study.table.head(1_500).drop(columns="cost")
+    large = cp.Study(table.assign(spend=table["spend"] * 1e5), "voucher", "spend").mine(max_subgroups=2)
+    page = host(cp.SubgroupRanking(large))
+    expect(page.locator(ROWS).first).to_be_visible()
+    cut = "all => all.filter(text => text.scrollWidth > text.clientWidth).map(text => text.textContent)"
+    assert page.locator(".cp-metric > span, .cp-effect > div > *").evaluate_all(cut) == []
+    expect(page.locator(".cp")).to_have_css("color-scheme", "normal")
+    page.add_style_tag(content=":root { --bs-body-bg: #222; --bs-body-color: #fff }")
+    expect(page.locator(".cp")).to_have_css("color-scheme", "dark")
 
 
 def test_a_result_with_no_subgroups_shows_everyone(host, found):

@@ -39,7 +39,7 @@ export function useTheme() {
   const [changes, setChanges] = useState(0);
   useEffect(() => {
     const observer = new MutationObserver(() => setChanges((count) => count + 1));
-    observer.observe(document.documentElement, { attributeFilter: ["data-bs-theme"], subtree: true });
+    observer.observe(document.documentElement, { attributeFilter: ["data-bs-theme", "data-dark"], subtree: true });
     return () => observer.disconnect();
   }, []);
   return changes;

@@ -1,6 +1,6 @@
 // What a row of the ranking draws in each kind of column.
 import { Badge, format, h } from "../kit/index.js";
-import { extent, scale } from "./axis.js";
+import { extent, scale, tickText } from "./axis.js";
 import { scoreOf } from "./ranking.js";
 import { RuleWords, sentence } from "./words.js";
 
@@ -28,7 +28,10 @@ export function effectScale(rows, overall) {
 }
 
 export function intervalText({ low, high }, yesNo) {
-  const end = (value) => format.effect(value, yesNo).replace(" pts", "").replace("+", "");
+  const unsigned = (value) =>
+    Math.abs(value) < 1e4 ? format.effect(value, yesNo).replace(/ pts|\+/g, "") : tickText(value);
+  // A plus sign matters only where the interval crosses zero.
+  const end = (value) => (low < 0 && value > 0 ? "+" : "") + unsigned(value);
   return `${end(low)} to ${end(high)}`;
 }
 
@@ -51,7 +54,11 @@ export function EffectCell({ row, result, x }) {
   );
   const numbers = h(
     "div",
-    h("strong", format.effect(effect, result.yesNo)),
+    { title: `95% interval ${intervalText(row.values, result.yesNo)}` },
+    h(
+      "strong",
+      Math.abs(effect) < 1e7 ? format.effect(effect, result.yesNo) : (effect > 0 ? "+" : "") + tickText(effect),
+    ),
     h("span", intervalText(row.values, result.yesNo)),
   );
   const verdict = tone
@@ -69,7 +76,12 @@ export function MetricCell({ row, metric, isScored }) {
   const style = { [metric.flipped ? "right" : "left"]: percent(from), width: percent(to - from), background };
   const interval = row.intervals?.[metric.key];
   const range = interval && h("span.cp-hint.cp-clip", intervalText(interval, metric.format === "points"));
-  return h("div.cp-metric", h("span", metric.text(value)), range, h("span.cp-track", h("i", { style })));
+  const text = h(
+    "span.cp-clip",
+    { title: metric.text(value) },
+    (Math.abs(value) < 1e6 ? metric.text : tickText)(value),
+  );
+  return h("div.cp-metric", text, range, h("span.cp-track", h("i", { style })));
 }
 
 export function ScoreCell({ row, parts }) {

@@ -7,9 +7,9 @@ import { CovariateHeader, EffectHint, MetricHeader, PlainHeader } from "./header
 import { MarkCell, useMarks } from "./marks.js";
 import { SCORE } from "./ranking.js";
 import { placeAfter, useWindow } from "./windowing.js";
-import { title } from "./words.js";
+import { RuleWords, title } from "./words.js";
 
-const [LINE_HEIGHT, ROW_PADDING, LETTER_WIDTH, RULE_MARGINS] = [17, 10, 7, 72];
+const [LINE_HEIGHT, ROW_PADDING, RULE_MARGINS, MOST_LINES] = [17, 10, 74, 4];
 const FIRST_MARKS = 25;
 const WIDTHS = { effect: 304, evidence: 112, score: 150, metric: 128, narrowMetric: 92, folded: 26, expanded: 220 };
 
@@ -20,7 +20,11 @@ function covariateWidth(column) {
   return Math.max(circles, column.date ? 120 : 0, clamp(30 + 6.4 * column.label.length, 88, 150));
 }
 
-const longestWords = (rows) => Math.max(0, ...rows.map((row) => title({ parts: row.parts }).length));
+/** The rule that sets the height of all rows: the longest, apart from a few in a long list. */
+function wordiest(rows) {
+  const lengths = rows.map((row) => [title({ parts: row.parts }).length, row]).sort(([a], [b]) => b - a);
+  return lengths[Math.floor(rows.length / 40)]?.[1];
+}
 
 /** Each column after the rule's: { key, width, head, cell(row) }. */
 function tableColumns({ result, columns, metrics, parts, x, marks, arrangement, arrange, onFilter }) {
@@ -72,9 +76,10 @@ export function RankingTable({ found, revision, rows, allRows, selection, comman
   const marks = useMarks(found, revision, [...chosen, ...wanted, ...listed]);
   const columns = tableColumns({ ...rest, x, marks });
   const others = columns.reduce((sum, column) => sum + column.width, 0);
-  const longest = useMemo(() => longestWords(allRows), [allRows]);
+  const longest = useMemo(() => wordiest(allRows), [allRows]);
+  const [measureWords, words] = useSize();
   const ruleWidth = clamp(width - others, clamp(0.31 * width, 270, 460), 620);
-  const lines = (longest * LETTER_WIDTH) / (ruleWidth - RULE_MARGINS) > 2 ? 3 : 2;
+  const lines = clamp(Math.round(words.height / LINE_HEIGHT), 2, MOST_LINES);
   const rowHeight = lines * LINE_HEIGHT + ROW_PADDING;
   const view = useWindow(rows, rowHeight, measure);
   const selected = rows.findIndex((row) => row.rule === selection.rule);
@@ -168,5 +173,11 @@ export function RankingTable({ found, revision, rows, allRows, selection, comman
       h("tbody", view.rows(drawRow)),
     ),
     !rows.length && h(Empty, empty),
+    longest &&
+      h(
+        "div.cp-rule-ruler",
+        { ref: measureWords, style: { width: ruleWidth - RULE_MARGINS } },
+        h(RuleWords, { row: longest }),
+      ),
   );
 }

@@ -1,12 +1,12 @@
 // Rows on a map, with one or two subgroups marked, to merge or split.
-import { Await, Button, Card, Checkbox, Empty, format, Fragment, h, Help, Notice, Select } from "../kit/index.js";
-import { useAction, useCall, useLocal, useRef } from "../kit/index.js";
+import { Await, Button, Card, Checkbox, Empty, Field, format, Fragment, h, Help, Notice } from "../kit/index.js";
+import { Select, useAction, useCall, useLocal, useRef } from "../kit/index.js";
 import { DotMap, MapLegend } from "../subgroups/dot-map.js";
 import { useList, useSelection } from "../subgroups/list.js";
 import { SubgroupSelect } from "../subgroups/words.js";
 
 const CARD = { title: "Map of rows", term: "projection", className: "cp-projection" };
-const COLOURINGS = ["subgroup", "arm", "outcome", "effect"].map((value) => ({ value, label: `Colour by ${value}` }));
+const COLOURINGS = ["Subgroup", "Arm", "Outcome", "Effect"].map((label) => ({ value: label.toLowerCase(), label }));
 const BASES = [
   { value: false, label: "Rules’ covariates" },
   { value: true, label: "All covariates" },
@@ -62,17 +62,13 @@ function Projection({ found, aio_id, opening, list }) {
     const hide = h(Checkbox, { label: "Hide other rows", value: look.hideOthers, onChange: setter("hideOthers") });
     return h(
       Fragment,
-      h(DotMap, shown),
       h(MapLegend, shown),
+      h(DotMap, shown),
       h("div.cp-map-foot", hide, h("span.cp-hint", facts, h(Help, { term: "stress" }))),
     );
   };
-  const colouring = h(Select, {
-    label: "Colour",
-    options: COLOURINGS,
-    value: look.colouring,
-    onChange: setter("colouring"),
-  });
+  const choice = (name, options, naming) =>
+    h(Field, naming, h(Select, { options, value: look[name], onChange: setter(name) }));
   return h(
     Card,
     { ...CARD, actions, "data-shown": both.value?.rule },
@@ -86,11 +82,14 @@ function Projection({ found, aio_id, opening, list }) {
         value: other,
         onChange: compare,
       }),
-      h("div", colouring, look.colouring === "effect" && h(Help, { term: "modelled effect" })),
-      h(Select, { label: "Lay out by", options: BASES, value: look.allCovariates, onChange: setter("allCovariates") }),
     ),
     h(Notice, null, tried.current === `${rule} ${other}` && editing.error),
     h(Await, { result: both, text: "Laying out the rows" }, draw),
+    h(
+      "div.cp-map-controls",
+      choice("colouring", COLOURINGS, { label: "Colour by", term: look.colouring === "effect" && "modelled effect" }),
+      choice("allCovariates", BASES, { label: "Lay out by" }),
+    ),
   );
 }
 

@@ -1,13 +1,15 @@
 // A verdict on the selected subgroup's effect, with every check beneath it.
 import { NegativeControl, NewData, OtherOutcomes, Stability } from "../evidence/further.js";
 import { Finding, Section, TextTable } from "../evidence/pieces.js";
-import { Await, Badge, Card, Empty, h, Notice, Plot, useCall, useState } from "../kit/index.js";
+import { Await, Badge, Card, Empty, h, Notice, Plot, useCall, useDebounced, useState } from "../kit/index.js";
 import { useList, useSelection } from "../subgroups/list.js";
 import { SubgroupSelect } from "../subgroups/words.js";
 
 const CARD = { title: "Can I trust this number?", term: "evidence", className: "cp-evidence" };
 const GRADES = { "holds up": ["good", "Holds up"], doubtful: ["warning", "Doubtful"], unclear: ["info", "Unclear"] };
 const PLOT_HEIGHT = 190;
+// These checks are the slowest answer to a selection, so the linked views go first.
+const YIELD_MS = 250;
 
 function Checks({ shown, asking }) {
   const { checks, figures } = shown;
@@ -52,7 +54,12 @@ function Evidence({ shown, asking }) {
   const conditions = shown.conditions.length > 0;
   return h(
     "div.cp-stack",
-    h(Notice, { tone }, h("p.cp-verdict-text", h(Badge, { tone }, label), " ", shown.verdict), h("p.cp-hint", shown.untestable)),
+    h(
+      Notice,
+      { tone },
+      h("p.cp-verdict-text", h(Badge, { tone }, label), " ", shown.verdict),
+      h("p.cp-hint", shown.untestable),
+    ),
     h(Checks, { shown, asking }),
     h(
       "div.cp-evidence-grid.cp-evidence-further",
@@ -72,7 +79,9 @@ function Evidence({ shown, asking }) {
 function Panel({ result, opening, about, rows, list }) {
   const { rule, select } = useSelection(rows, opening);
   const [revision, setRevision] = useState(0);
-  const shown = useCall("evidence_panel.show", rule && { result, rule, revision: [revision, list?.revision] });
+  const asked = useDebounced(rule, YIELD_MS);
+  const answer = useCall("evidence_panel.show", asked && { result, rule: asked, revision: [revision, list?.revision] });
+  const shown = { ...answer, loading: answer.loading || asked !== rule };
   const asking = { result, about, list, onDone: () => setRevision((count) => count + 1) };
   const actions = h(SubgroupSelect, { label: "Subgroup to judge", rows, value: rule, onChange: select });
   return h(

@@ -21,7 +21,7 @@ import { Toolbar } from "../subgroups/toolbar.js";
 import { Weights } from "../subgroups/weights.js";
 import { RuleWords } from "../subgroups/words.js";
 
-function Summary({ result, onOverall }) {
+function Summary({ result, wholeFront, onOverall }) {
   const { overall, yesNo } = result;
   const effect = h("strong", format.effect(overall.effect, yesNo));
   const button = { type: "button", title: "Select everyone", onClick: onOverall };
@@ -33,7 +33,12 @@ function Summary({ result, onOverall }) {
       h("span.cp-muted", ` (${intervalText(overall, yesNo)})`),
       h(Help, { term: "interval" }),
     ),
-    h("span", result.headline, !result.inSample && h(Help, { term: "held-out rows" })),
+    h(
+      "span",
+      wholeFront && "In the shortlist: ",
+      result.headline,
+      !result.inSample && h(Help, { term: "held-out rows" }),
+    ),
     h(Notes, { notes: result.notes }),
   );
 }
@@ -125,7 +130,7 @@ function Ranking({ found, aio_id, opening, list }) {
       className: "cp-ranking",
       actions: h(Toolbar, { ...shared, commands, selected }),
     },
-    h(Summary, { result, onOverall: () => selection.select(EVERYONE) }),
+    h(Summary, { result, wholeFront, onOverall: () => selection.select(EVERYONE) }),
     h(Notice, null, working.error ?? front.error ?? foreign.error),
     leftOut > 0 &&
       h(
