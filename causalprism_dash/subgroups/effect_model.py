@@ -41,12 +41,14 @@ class Part:
     """``values`` has an entry for each row of the sample, and ``uses`` says how much each column matters.
 
     ``rivals`` holds the likeliest single rules with a higher effect (under 1) and with a lower one (under -1).
+    ``sharpness`` is the boxes' share in the variation of the values.
     """
 
     values: np.ndarray
     evidence: float = -math.inf
     uses: Counter[str] = field(default_factory=Counter)
     rivals: dict[int, list[Rule]] = field(default_factory=dict)
+    sharpness: float = 1.0
 
 
 def fit_effect_model(
@@ -57,7 +59,7 @@ def fit_effect_model(
     values = np.full(len(sample), np.average(scores.values[rows], weights=weights))
     uses: Any = Counter()
     rivals: dict[int, list[Rule]] = {}
-    evidence = 0.0
+    evidence = smooth = 0.0
     gradual: _Gradual | None = _Gradual(sample, rows, weights)
     for number in range(MOST_PARTS):
         residuals = scores.values[rows] - values[rows]
@@ -70,12 +72,13 @@ def fit_effect_model(
         for part in [best] if best.evidence > 0 else parts:
             belief = max(expit(part.evidence), 0 if number else LEAST_BELIEF)
             values += belief * (part.values - np.average(part.values[rows], weights=weights))
+            smooth += 0 if part is box else np.var(belief * part.values)
             uses.update({column: belief * use for column, use in part.uses.items()})
         if best.evidence <= 0:
             break
         evidence += best.evidence
         gradual = gradual if best is box else None
-    return Part(values, evidence, uses, rivals)
+    return Part(values, evidence, uses, rivals, max(0.0, 1 - smooth / (values.var() or 1)))
 
 
 def _precisions(sample: Sample, scores: Scores, rows: np.ndarray) -> np.ndarray:

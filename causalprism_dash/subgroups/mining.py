@@ -33,10 +33,11 @@ FILLERS = 80
 
 
 class Proposal(NamedTuple):
-    """The shortlist, best first, and each sample row's modelled effect."""
+    """The shortlist, best first, each sample row's modelled effect, and the taste that ranked the rules."""
 
     rules: list[Rule]
     effects: np.ndarray
+    taste: shortlist.Taste
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,7 @@ class Miner:
         """
         study, settings = self.study, self.settings
         if self.space is None:
-            return Proposal([], np.full(len(study.sample), study.effect().value))
+            return Proposal([], np.full(len(study.sample), study.effect().value), shortlist.Taste.of(1))
         if settings.estimator == "ipw":
             # The paper's procedure has no model: its rules are picked by their weighted effects on the search rows.
             totals = self.estimator.terms[self.rows].sum(axis=0)
@@ -115,15 +116,18 @@ class Miner:
             rows, effects = np.flatnonzero(study.scores.overlapping), model.values
         if len(rows) > MOST_MODEL_ROWS:
             rows = np.sort(np.random.default_rng([study.roles.seed, 5]).choice(rows, MOST_MODEL_ROWS, replace=False))
+        taste = shortlist.Taste.of(model.sharpness)
         stages = work.part(0.7, 0.85), work.part(0.85, 1)
         lists = [
-            self._shortlist(model, rows, sign, front, stage)
+            self._shortlist(model, taste, rows, sign, front, stage)
             for sign, stage in zip(settings.signs, stages, strict=False)
         ]
         in_turn = (rules[place] for place in range(settings.max_subgroups) for rules in lists if place < len(rules))
-        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], effects)
+        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], effects, taste)
 
-    def _shortlist(self, model: Part, rows: np.ndarray, sign: int, front: list[Rule], work: Work) -> list[Rule]:
+    def _shortlist(
+        self, model: Part, taste: shortlist.Taste, rows: np.ndarray, sign: int, front: list[Rule], work: Work
+    ) -> list[Rule]:
         study, settings = self.study, self.settings
         weights = study.sample.weights[rows]
         gains = sign * (model.values[rows] - np.average(model.values[rows], weights=weights))
@@ -134,10 +138,10 @@ class Miner:
             per_arm = math.ceil(settings.min_per_arm * len(rows) / max(self.estimator.usable.sum(), 1))
             space = self._space(names[:MOST_MODEL_COLUMNS], rows, model.values, per_arm)
             # Where the model is simple it suggests few rules, and some from the front fill the list.
-            offers = shortlist.propose(space, gains, weights, settings.max_length, work)
+            offers = shortlist.propose(space, gains, weights, taste, settings.max_length, work)
             offers, rivals = offers + front[:: len(front) // FILLERS + 1], model.rivals.get(sign, [])
         members = np.array([study.covered(rule)[rows] for rule in offers + rivals]).reshape(-1, len(rows))
-        chooser = shortlist.Chooser(offers + rivals, members, gains, weights, self.allows)
+        chooser = shortlist.Chooser(offers + rivals, members, gains, weights, taste, self.allows)
         chooser.by_merit(min(most, shortlist.ALWAYS_LISTED) if rivals else most)
         chooser.in_order(range(len(offers), len(members)), most)
         return chooser.chosen

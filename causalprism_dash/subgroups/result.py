@@ -245,7 +245,7 @@ def mine(study: Study, settings: Settings, work: Work) -> Subgroups:
         proposal = miner.propose(found, work.part(0.4, 0.85))
         rules = list(dict.fromkeys([*proposal.rules, *own]))
         table = tabulate(miner, rules, [len(rules)] * len(rules), work.part(0.85, 0.87))
-        table = in_order(table, miner, rules, proposal.effects)
+        table = in_order(table, miner, rules, proposal)
         rules = [rules[place] for place in table.index]
         everything = list(dict.fromkeys([*rules, *found]))
         front = tabulate(miner, everything, [len(everything)] * len(everything), work.part(0.87, 1))

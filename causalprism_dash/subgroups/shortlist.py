@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,6 @@ from causalprism_dash.subgroups.beam import Beam
 from causalprism_dash.subgroups.space import Candidate, Children, Space
 from causalprism_dash.work import Work
 
-#: A rule's merit is its gain in effect, times its share of the rows to a power. The first power favours the wide rules
-#: that explain most, and the last one the sharp rules that gain most. The others lead the search from one to the other.
-POWERS = np.array([0.5, 0.35, 0.25, 0.04])
-#: What is left of a rule's merit after each limit in it, so that a limit has to earn its place.
-PER_LIMIT = 0.99
 PASSES = 3
 #: Two listed rules share at most this much of the rows that either covers; more, if the later one is simpler.
 MOST_OVERLAP, MOST_OVERLAP_IF_SIMPLER = 0.5, 0.85
@@ -26,14 +22,37 @@ COVERED_WORTH = 0.4
 ALWAYS_LISTED, LEAST_MERIT = 6, 0.35
 
 
-def propose(space: Space, gains: np.ndarray, weights: np.ndarray, max_length: int, work: Work) -> list[Rule]:
+class Taste(NamedTuple):
+    """A rule's merit is its gain in effect, times ``per_limit`` for each limit, times its share of the rows to a power.
+
+    The first power favours the wide rules that explain most, and the last one the sharp rules that gain most. The
+    others lead the search from one to the other.
+    """
+
+    per_limit: float
+    powers: np.ndarray
+
+    @classmethod
+    def of(cls, sharpness: float) -> Taste:
+        """A box should be listed whole and not by its core, so short, wide rules count more where the model has one."""
+        strength = 0.3 + 0.7 * sharpness
+        return cls(0.99**strength, np.array([0.5, 0.35, 0.25, 0.04 * strength]))
+
+    def preference(self, rules: Sequence[Rule], shares: np.ndarray) -> np.ndarray:
+        """What each rule's gain is multiplied by in the ranking."""
+        return self.per_limit ** _limits(rules) * np.asarray(shares) ** self.powers[-1]
+
+
+def propose(
+    space: Space, gains: np.ndarray, weights: np.ndarray, taste: Taste, max_length: int, work: Work
+) -> list[Rule]:
     """Rules with a high mean of ``gains``. Later passes discount the rows already found, to find other subgroups."""
     total = weights.sum()
 
     def merits(parent: Candidate, children: Children) -> np.ndarray:
         inside, gain = children.sums[2:]
         limits = len(parent) + 1 + space.two_sided[list(parent)].sum() + space.two_sided[children.conditions]
-        return gain / inside * PER_LIMIT**limits * (inside / total) ** POWERS[:, None]
+        return gain / inside * taste.per_limit**limits * (inside / total) ** taste.powers[:, None]
 
     found: dict[Candidate, None] = {}
     gains = gains.copy()
@@ -43,7 +62,7 @@ def propose(space: Space, gains: np.ndarray, weights: np.ndarray, max_length: in
         beam.grow(width=3).polish(count=1 if number else 2, keep=10)
         for power, scores in enumerate(beam.scores):
             found |= dict.fromkeys(beam.best(scores, 15) + beam.top(power, 10))
-        for best in beam.top(len(POWERS) - 1, 1) + beam.top(0, 1):
+        for best in beam.top(len(taste.powers) - 1, 1) + beam.top(0, 1):
             rows = space.rows(best)
             gains[rows] = np.minimum(gains[rows], gains[rows] * COVERED_WORTH)
     return [space.rule(candidate) for candidate in found]
@@ -58,24 +77,25 @@ class Chooser:
         members: np.ndarray,
         gains: np.ndarray,
         weights: np.ndarray,
+        taste: Taste,
         allowed: Callable[[Rule], bool],
     ) -> None:
         self.offers, self.members, self.allowed = offers, members.astype(np.float32), allowed
         self.weights, self.gains = (weights / weights.sum()).astype(np.float32), gains.astype(np.float32)
-        self.limits = _limits(offers)
+        self.limits, self.taste = _limits(offers), taste
         self.shares, self.sizes = (self.members @ self.weights).clip(1e-9), self.members.sum(axis=1)
         self.open = np.ones(len(offers), dtype=bool)
         self.chosen: list[Rule] = []
 
     def by_merit(self, most: int) -> None:
         """The sharpest rule, the one that explains most, and then the sharpest of what those leave."""
-        widest = self._merits(POWERS[0])
-        best = self._take_best(self._merits(POWERS[-1]), -np.inf)
+        widest = self._merits(0)
+        best = self._take_best(self._merits(-1), -np.inf)
         if best is not None and len(self.chosen) < most:
             self._take_best(widest, max(0, 0.9 * widest.max()))
         while best is not None and len(self.chosen) < most:
             least = LEAST_MERIT * best if len(self.chosen) >= ALWAYS_LISTED else 0
-            if self._take_best(self._merits(POWERS[-1]), max(least, 0)) is None:
+            if self._take_best(self._merits(-1), max(least, 0)) is None:
                 break
 
     def in_order(self, places: range, most: int) -> None:
@@ -84,8 +104,9 @@ class Chooser:
             if self.open[place] and len(self.chosen) < most:
                 self._take(place)
 
-    def _merits(self, power: float) -> np.ndarray:
-        return self.members @ (self.weights * self.gains) * PER_LIMIT**self.limits * self.shares ** (power - 1)
+    def _merits(self, power: int) -> np.ndarray:
+        means = self.members @ (self.weights * self.gains) / self.shares
+        return means * self.taste.per_limit**self.limits * self.shares ** self.taste.powers[power]
 
     def _take_best(self, merits: np.ndarray, least: float) -> float | None:
         for place in np.argsort(-merits, kind="stable").tolist():
@@ -105,11 +126,6 @@ class Chooser:
         self.open &= shared <= most * (self.sizes + self.sizes[place] - shared)
         self.gains[(self.members[place] > 0) & (self.gains > 0)] *= COVERED_WORTH
         return True
-
-
-def preference(rules: Sequence[Rule], shares: np.ndarray) -> np.ndarray:
-    """What each rule's gain is multiplied by in the ranking: a little more for short rules, and for wide ones."""
-    return PER_LIMIT ** _limits(rules) * np.asarray(shares) ** POWERS[-1]
 
 
 def _limits(rules: Sequence[Rule]) -> np.ndarray:

@@ -10,8 +10,7 @@ import pandas as pd
 
 from causalprism_dash.effects.estimator import TooFewRows
 from causalprism_dash.rules.rule import Rule
-from causalprism_dash.subgroups import shortlist
-from causalprism_dash.subgroups.mining import Miner
+from causalprism_dash.subgroups.mining import Miner, Proposal
 from causalprism_dash.work import Work
 
 COLUMNS = {
@@ -42,7 +41,7 @@ def tabulate(miner: Miner, rules: Sequence[Rule], families: Sequence[int], work:
     return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
 
 
-def in_order(table: pd.DataFrame, miner: Miner, rules: Sequence[Rule], modelled: np.ndarray) -> pd.DataFrame:
+def in_order(table: pd.DataFrame, miner: Miner, rules: Sequence[Rule], proposal: Proposal) -> pd.DataFrame:
     """Best first. Sorting by the held-out effect would put the luckiest estimate on top, and so overstate it.
 
     While no rule differs, the search's order stays. Otherwise rules are sorted by the effect in the search's model,
@@ -53,12 +52,12 @@ def in_order(table: pd.DataFrame, miner: Miner, rules: Sequence[Rule], modelled:
         return table
     gains = table["effect"].to_numpy() - miner.estimator.estimate().value
     if settings.holdout:
-        members = [study.covered(rule) for rule in rules]
+        members, modelled = [study.covered(rule) for rule in rules], proposal.effects
         expected = np.array([modelled[rows].mean() for rows in members]) - modelled[miner.rows].mean()
         noise = np.array([miner.estimator.estimate(rows).se for rows in members]) ** 2 + 1e-300
         surprises = np.abs(gains - expected) / np.sqrt(noise)
         gains = expected + (gains - expected) * (1 - (USUAL_SURPRISE / surprises.clip(USUAL_SURPRISE)) ** 2)
-        gains *= shortlist.preference(rules, table["coverage"]) * np.where(differs, 1, UNCONFIRMED_WORTH)
+        gains *= proposal.taste.preference(rules, table["coverage"]) * np.where(differs, 1, UNCONFIRMED_WORTH)
     return table.iloc[np.argsort(-np.max([sign * gains for sign in settings.signs], axis=0), kind="stable")]
 
 
