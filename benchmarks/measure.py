@@ -22,11 +22,15 @@ class Measured(NamedTuple):
     peak_megabytes: float
 
 
+def megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def measure(function: Callable[..., Any], *args: Any, **options: Any) -> Measured:
     """Time one call in this process."""
     wall, cpu = time.perf_counter(), time.process_time()
     result = function(*args, **options)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = megabytes(resource.getrusage(resource.RUSAGE_SELF))
     return Measured(result, time.perf_counter() - wall, time.process_time() - cpu, peak)
 
 

@@ -1,0 +1,1 @@
+"""Every public feature, timed through Python, the command line and the browser."""
