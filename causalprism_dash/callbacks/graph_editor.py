@@ -6,7 +6,7 @@ from typing import Any
 
 import causalprism_dash as cp
 from causalprism_dash.callbacks.wiring import Download, action, job, table_download, work_options
-from causalprism_dash.errors import require_choice, require_columns
+from causalprism_dash.errors import CausalPrismError, require_choice, require_columns
 from causalprism_dash.figures.model_figures import accuracy_figure, judged_indices
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import links
@@ -69,6 +69,24 @@ def total_effects(desk: Desk, table: str, graph: Graph, outcome: str) -> Any:
 
 
 @action
+def adjustments(desk: Desk, graph: Graph, outcome: str) -> list[dict[str, Any]]:
+    """For each possible cause of the outcome, what to adjust its effect for, or why nothing will do."""
+    import networkx as nx
+
+    given, outcome = cp.CausalGraph.restore(graph), str(outcome)
+    given.require(outcome)
+
+    def advice(cause: str) -> dict[str, Any]:
+        try:
+            return {"cause": cause, "adjust": sorted(given.adjustment_set(cause, outcome))}
+        except CausalPrismError as error:
+            return {"cause": cause, "problem": str(error)}
+
+    causes = nx.ancestors(given.to_networkx(), outcome) - given.descendants(outcome)
+    return list(map(advice, sorted(causes)))
+
+
+@action
 def direct_rest(desk: Desk, graph: Graph, outcome: str) -> Any:
     return cp.CausalGraph.restore(graph).direct_rest(str(outcome)).edges
 
@@ -122,7 +140,7 @@ def _model(desk: Desk, table: str, graph: Graph, outcome: str) -> cp.CausalModel
 
 def _offer(desk: Desk, table: str, outcome: str | None) -> dict[str, Any]:
     from causalprism_dash.data.kinds import column_kind
-    from causalprism_dash.graphs.columns import case_tiers, suggest_columns
+    from causalprism_dash.graphs.columns import case_tiers, doubtful_zeros, suggest_columns
     from causalprism_dash.graphs.variables import why_unusable, with_text_names
 
     frame = with_text_names(desk.load(table, "table"))
@@ -141,6 +159,7 @@ def _offer(desk: Desk, table: str, outcome: str | None) -> dict[str, Any]:
         "outcome": chosen,
         "suggested": suggested,
         "left_out": notes,
+        "doubts": doubtful_zeros(frame[suggested]),
         "first": first,
         "last": last,
     }

@@ -10,6 +10,7 @@ import numpy as np
 from causalprism_dash.figures import theme
 
 COLOURS = {1: theme.CONTROL, -1: theme.BAD, 0: theme.MUTED}
+ARROWS = {"directed": "→", "undirected": "—", "hidden": "↔"}
 #: The pixels between two variables.
 PITCH = 30
 MOST_NAME_CHARACTERS = 36
@@ -18,7 +19,8 @@ MOST_NAME_CHARACTERS = 36
 def graph_figure(nodes: Sequence[str], edges: Sequence[Mapping[str, Any]]) -> theme.Figure:
     """Variables from top to bottom in the order given, joined by arcs, so that no name or edge hides another.
 
-    An edge has ``from`` and ``to``, and perhaps ``strength`` (0 to 1), ``sign``, ``title`` and ``dashed``.
+    An edge has ``from`` and ``to``, and perhaps ``strength`` (0 to 1), ``sign``, ``title``, ``dashed``
+    and the ``kind`` "undirected" or "hidden".
     """
     place = {name: -index for index, name in enumerate(nodes)}
     dots = {"x": [0] * len(nodes), "y": list(place.values()), "marker": {"color": theme.TEXT, "size": 7}}
@@ -40,11 +42,14 @@ def _arc(edge: Mapping[str, Any], place: Mapping[str, int]) -> dict[str, Any]:
     aside = 0.15 if end > start else -0.15
     down = start + aside + (end - start - 2 * aside) * (1 - np.cos(turn)) / 2
     colour, width = COLOURS[edge.get("sign") or 0], 1.2 + 3.8 * min(edge.get("strength") or 0, 1)
+    kind = edge.get("kind", "directed")
+    heads = [(8 + width) * (kind == "hidden"), *[0] * (len(turn) - 2), (8 + width) * (kind != "undirected")]
+    words = edge.get("title") or f"{edge['from']} {ARROWS[kind]} {edge['to']}"
     return {
         "x": across.round(4).tolist(),
         "y": down.round(4).tolist(),
         "mode": "lines+markers",
         "line": {"color": colour, "width": width, "dash": "dash" if edge.get("dashed") else "solid"},
-        "marker": {"symbol": "triangle-left", "color": colour, "opacity": 1, "size": [0] * 24 + [8 + width]},
-        "hovertemplate": theme.plain(edge.get("title") or f"{edge['from']} → {edge['to']}") + "<extra></extra>",
+        "marker": {"symbol": "triangle-left", "color": colour, "opacity": 1, "size": heads},
+        "hovertemplate": theme.plain(words) + "<extra></extra>",
     }

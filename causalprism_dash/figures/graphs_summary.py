@@ -51,11 +51,21 @@ def summary(model: CausalModel) -> Summary:
 
 
 def graph_summary(graph: CausalGraph) -> Summary:
-    edges = [{"from": cause, "to": effect} for cause, effect in graph.edges]
-    edges += [{"from": one, "to": other, "dashed": True} for one, other in graph.undirected]
+    table = graph.table
+    edges = [
+        {"from": cause, "to": effect, "kind": kind, "dashed": kind == "hidden"}
+        for cause, effect, kind in table[["cause", "effect", "kind"]].to_numpy()
+    ]
     lead = f"{len(graph.nodes)} variables, {len(graph.edges)} directed edges and {len(graph.undirected)} undirected."
     figure = theme.standalone(graph_figure(graph.order(), edges))
-    return Summary("The causal graph", lead, figures={"Dashed edges are undirected": figure}, code=_graph_code(graph))
+    return Summary(
+        "The causal graph",
+        lead,
+        tables={"How often resampled rows gave each edge": table} if graph.stability else {},
+        figures={"An edge with no head is undirected, and a dashed one is a hidden common cause": figure},
+        notes=graph.notes,
+        code=_graph_code(graph),
+    )
 
 
 def _lead(model: CausalModel) -> str:

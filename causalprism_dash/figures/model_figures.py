@@ -38,7 +38,7 @@ def accuracy_figure(model: CausalModel) -> theme.Figure:
     groups = model.calibration
     ends = [groups[["predicted", "observed"]].to_numpy().min(), groups[["predicted", "observed"]].to_numpy().max()]
     diagonal = {"x": ends, "y": ends, "mode": "lines", "line": {"color": theme.NEUTRAL, "width": 1, "dash": "dot"}}
-    looks = [{"color": theme.ACCENT, "symbol": "circle"}, {"color": theme.SERIES[1], "symbol": "x-open"}]
+    looks = [{"color": theme.ACCENT, "symbol": "circle"}, {"color": theme.SERIES[1], "symbol": "diamond"}]
     lines = [
         {
             "name": str(name).capitalize(),

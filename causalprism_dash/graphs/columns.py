@@ -1,4 +1,4 @@
-"""Which of a table's columns a search uses when the user names none."""
+"""Which of a table's columns a search uses when the user names none, and which deserve a second look."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ from collections.abc import Collection
 import pandas as pd
 from pandas.api import types
 
+from causalprism_dash.errors import listing
 from causalprism_dash.graphs.variables import MOST_VARIABLES, SPARE_ROWS, complete_rows, formulas, why_unusable
 
 FEWEST_ROWS_OF_AN_ID = 30
 #: A suggestion keeps at least this share of the rows complete.
 COMPLETE_SHARE = 0.7
+FEWEST_VALUES_OF_A_MEASUREMENT = 20
 
 
 def usable_columns(table: pd.DataFrame) -> tuple[list[str], list[str]]:
@@ -61,6 +63,19 @@ def case_tiers(table: pd.DataFrame) -> list[list[str]]:
     if not outcomes or "treated" not in table.columns:
         return []
     return [[name for name in table.columns if name != "treated" and name not in outcomes], ["treated"], outcomes]
+
+
+def doubtful_zeros(table: pd.DataFrame) -> list[str]:
+    """A note, if some measurements hold zeros that lie over a standard deviation below all their other values."""
+
+    def is_doubtful(column: pd.Series) -> bool:
+        others = column[column != 0].dropna()
+        is_measured = (column == 0).any() and others.nunique() >= FEWEST_VALUES_OF_A_MEASUREMENT
+        return bool(is_measured and others.min() > others.std())
+
+    names = [name for name, column in table.select_dtypes(["integer", "floating"]).items() if is_doubtful(column)]
+    advice = 'If it means "not measured", read the file with 0 as a missing value there, or it will bend the edges.'
+    return [f"In {listing(names)}, 0 lies far below every other value. {advice}"] if names else []
 
 
 def _by_relevance(rows: pd.DataFrame, first: Collection[str]) -> list[str]:

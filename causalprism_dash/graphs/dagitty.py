@@ -12,9 +12,11 @@ from causalprism_dash.errors import CausalPrismError
 Edges = dict[str, set[tuple[str, str]]]
 
 QUOTED = r'"(?:[^"\\]|\\.)*+"'
+# A hyphen within a word stays in the name, or "blood-pressure" would silently become two variables.
+BARE = r"-?[\w.]++(?:-[\w.]++)*+"
 # An unclosed quote takes the rest of the text, so that the search for its end runs only once.
-TOKEN = re.compile(rf"{QUOTED}|\".*|<->|->|<-|--|-?[\w.]+|[^\s;,]", re.DOTALL)
-NAME = re.compile(rf"{QUOTED}|-?[\w.]+", re.DOTALL)
+TOKEN = re.compile(rf"{QUOTED}|\".*|<->|->|<-|--|{BARE}|[^\s;,]", re.DOTALL)
+NAME = re.compile(rf"{QUOTED}|{BARE}", re.DOTALL)
 ARROWS = ("->", "<-", "--", "<->")
 MOST_CHARACTERS = 1_000_000
 MOST_EDGES = 20_000

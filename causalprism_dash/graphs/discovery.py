@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.errors import CausalPrismError, require_choice
-from causalprism_dash.graphs.columns import case_tiers, suggest_columns, usable_columns
+from causalprism_dash.errors import CausalPrismError, require_choice, require_seed
+from causalprism_dash.graphs.columns import case_tiers, doubtful_zeros, suggest_columns, usable_columns
 from causalprism_dash.graphs.graph import CausalGraph
 from causalprism_dash.graphs.knowledge import Knowledge
 from causalprism_dash.graphs.orientation import orient
@@ -44,10 +45,11 @@ def discover_graph(
     """
     spelling = str(algorithm).lower().replace("_", "").replace("-", "").removeprefix("direct")
     require_choice("algorithm", spelling, ALGORITHMS)
-    if not (isinstance(alpha, float) and 0 < alpha < 1):
+    if not (isinstance(alpha, Real) and 0 < alpha < 1):
         raise CausalPrismError(f'alpha must lie between 0 and 1, such as 0.05, not "{alpha}".')
-    if not (isinstance(bootstrap, int) and 0 <= bootstrap <= MOST_RESAMPLES):
+    if not (isinstance(bootstrap, Integral) and 0 <= bootstrap <= MOST_RESAMPLES):
         raise CausalPrismError(f'bootstrap is a number of resamples from 0 to {MOST_RESAMPLES}, not "{bootstrap}".')
+    require_seed(seed)
     table = with_text_names(table)
     known_order = case_tiers(table)
     knowledge = Knowledge.of(table.columns, required or (), forbidden or (), known_order if tiers is None else tiers)
@@ -74,7 +76,7 @@ def discover_graph(
         undirected=graph.undirected,
         nodes=graph.nodes,
         stability={edge: sum(frozenset(edge) in pairs for pairs in joined) / bootstrap for edge in edges},
-        notes=[*notes, *data.notes, *graph.notes],
+        notes=[*notes, *doubtful_zeros(table[list(data.columns)]), *data.notes, *graph.notes],
     )
 
 

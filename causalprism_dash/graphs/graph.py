@@ -11,12 +11,14 @@ import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError, listing
 from causalprism_dash.graphs import adjustment, dagitty
+from causalprism_dash.notebook import Displayed
 
 Edge = tuple[str, str]
+MOST_NAMES_OF_A_LOOP = 20
 
 
 @dataclass(frozen=True, init=False)
-class CausalGraph:
+class CausalGraph(Displayed):
     """Directed ``edges`` that never form a loop, as (cause, effect) pairs of column names.
 
     ``undirected`` edges are causal, in a direction that is not known. ``hidden`` edges join two variables that share
@@ -45,7 +47,8 @@ class CausalGraph:
         refuse_loop(arrows)
         if both := sorted(set(lines) & set(_unordered(arrows))):
             raise CausalPrismError(f"The edge between {listing(both[0])} is both directed and undirected. Keep one.")
-        names = {name for pair in (*arrows, *lines, *arcs) for name in pair} | set(map(str, nodes))
+        names = {name for pair in (*arrows, *lines, *arcs) for name in pair}
+        names.update([nodes] if isinstance(nodes, str) else map(str, nodes))
         self.__dict__.update(
             edges=arrows,
             undirected=lines,
@@ -63,13 +66,16 @@ class CausalGraph:
         return pd.DataFrame(rows, columns=["cause", "effect", "kind", "stability"]).astype({"stability": float})
 
     def parents(self, name: str) -> tuple[str, ...]:
+        """The direct causes of a variable."""
         return tuple(cause for cause, effect in self.edges if effect == name)
 
     def ancestors(self, name: str) -> frozenset[str]:
+        """Every variable from which directed edges lead to this one."""
         self.require(name)
         return frozenset(nx.ancestors(self.arrows(), name))
 
     def descendants(self, name: str) -> frozenset[str]:
+        """Every variable to which directed edges lead from this one."""
         self.require(name)
         return frozenset(nx.descendants(self.arrows(), name))
 
@@ -144,6 +150,7 @@ class CausalGraph:
         return [name for name in candidates if name in safe]
 
     def to_dagitty(self) -> str:
+        """The graph as DAGitty text."""
         return dagitty.write(self.nodes, {"->": self.edges, "--": self.undirected, "<->": self.hidden})
 
     @classmethod
@@ -162,6 +169,8 @@ class CausalGraph:
     @classmethod
     def from_networkx(cls, graph: nx.Graph) -> CausalGraph:
         """The reverse of ``to_networkx``: an edge that runs both ways is undirected."""
+        if not isinstance(graph, nx.Graph):
+            raise CausalPrismError(f"Give a networkx graph, not {type(graph).__name__}.")
         pairs = list(graph.edges())
         return cls(
             [(cause, effect) for cause, effect in pairs if not graph.has_edge(effect, cause)],
@@ -199,7 +208,7 @@ class CausalGraph:
 def name_pairs(edges: Iterable[Sequence[str]]) -> tuple[Edge, ...]:
     """Edges as sorted, distinct pairs of two different names."""
     pairs = set()
-    for edge in edges:
+    for edge in edges if isinstance(edges, Iterable) else [edges]:
         if isinstance(edge, str) or not isinstance(edge, Collection) or len(edge) != 2:
             raise CausalPrismError(f'Give edges as a list of pairs, such as [("age", "bmi")], not {edge!r}.')
         cause, effect = map(str, edge)
@@ -213,8 +222,12 @@ def refuse_loop(edges: Iterable[Edge], subject: str = "The edges") -> None:
     """Raise an error that shows a loop, if the edges hold one."""
     arrows = nx.DiGraph(list(edges))
     if not nx.is_directed_acyclic_graph(arrows):
-        loop = [cause for cause, _ in nx.find_cycle(arrows)]
-        shown = " → ".join([*loop, loop[0]])
+        # nx.find_cycle takes minutes on a long chain, so look only where a loop must be.
+        knot = min((part for part in nx.strongly_connected_components(arrows) if len(part) > 1), key=min)
+        first = min(knot)
+        loop = nx.shortest_path(arrows, first, min(knot.intersection(arrows.predecessors(first))))
+        cut = ["…"] if len(loop) > MOST_NAMES_OF_A_LOOP else []
+        shown = " → ".join([*loop[:MOST_NAMES_OF_A_LOOP], *cut, first])
         raise CausalPrismError(f"{subject} form a loop: {shown}. Remove or reverse one of them.")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from causalprism_dash.effects.estimate import Estimate
-from causalprism_dash.errors import CausalPrismError, require_columns
+from causalprism_dash.errors import CausalPrismError, require_columns, require_seed
 from causalprism_dash.graphs import checks, questions
 from causalprism_dash.graphs.accuracy import Holdout
 from causalprism_dash.graphs.equations import Equation
@@ -23,6 +23,7 @@ from causalprism_dash.graphs.profiles import Changes, Profile, require_variables
 from causalprism_dash.graphs.publication import DISCLAIMER, Publication
 from causalprism_dash.graphs.realism import Realism
 from causalprism_dash.graphs.variables import Observations, observe, with_text_names
+from causalprism_dash.notebook import Displayed
 
 
 def fit_model(graph: CausalGraph, table: pd.DataFrame, outcome: str, *, seed: int = 0) -> CausalModel:
@@ -33,6 +34,7 @@ def fit_model(graph: CausalGraph, table: pd.DataFrame, outcome: str, *, seed: in
     """
     if not isinstance(graph, CausalGraph):
         raise CausalPrismError(f"Give a CausalGraph, not {type(graph).__name__}: cp.CausalGraph([(cause, effect)]).")
+    require_seed(seed)
     table, outcome = with_text_names(table), str(outcome)
     require_columns([outcome], table.columns)
     graph.require(outcome)
@@ -42,11 +44,11 @@ def fit_model(graph: CausalGraph, table: pd.DataFrame, outcome: str, *, seed: in
             f'The outcome "{outcome}" has {len(data.variables[outcome].levels)} levels. Choose a number or a yes/no, '
             "or add a column that says whether a row has the level that matters."
         )
-    return CausalModel.of(graph, table, Holdout(data, outcome, seed))
+    return CausalModel.of(graph, table, Holdout(data, outcome, int(seed)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CausalModel:
+class CausalModel(Displayed):
     """A structural causal model, from ``fit_model``.
 
     A profile is a row of the table, or a mapping of some variables. What it lacks is predicted from its parents.
@@ -62,6 +64,7 @@ class CausalModel:
 
     @classmethod
     def of(cls, graph: CausalGraph, table: pd.DataFrame, holdout: Holdout) -> CausalModel:
+        """Fit to rows that are already encoded and split."""
         directed = graph.direct_rest(holdout.outcome)
         paths = fit_paths(directed, holdout.data)
         return cls(graph, directed, table, holdout, paths, fit_equations(directed, holdout.data, paths, holdout.seed))
@@ -74,14 +77,17 @@ class CausalModel:
 
     @property
     def outcome(self) -> str:
+        """The variable that questions are about."""
         return self.holdout.outcome
 
     @property
     def seed(self) -> int:
+        """What fixes the held-out rows, the draws behind intervals and the realism mixture."""
         return self.holdout.seed
 
     @property
     def data(self) -> Observations:
+        """The fitted rows, as numbers."""
         return self.holdout.data
 
     @property
@@ -145,6 +151,7 @@ class CausalModel:
 
     @cached_property
     def density(self) -> Realism:
+        """The Gaussian mixture behind ``realism``."""
         return Realism.fit(self.data, self.seed)
 
     @cached_property
@@ -220,6 +227,7 @@ class CausalModel:
 
     @classmethod
     def restore(cls, table: pd.DataFrame, state: Mapping[str, Any]) -> CausalModel:
+        """Fit the model that ``state`` describes."""
         return fit_model(CausalGraph.restore(state["graph"]), table, state["outcome"], seed=state["seed"])
 
     def __repr__(self) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,8 @@ from causalprism_dash.graphs.variables import Variable, with_text_names
 
 Profile: TypeAlias = "pd.Series | Mapping[str, Any]"
 Changes = Mapping[str, Any]
+#: An unknown name this like a variable that the profile lacks is a slip, which would silently become a prediction.
+MISSPELT = 0.8
 
 
 def require_variables(names: Any, variables: Mapping[str, Variable]) -> list[str]:
@@ -24,14 +27,20 @@ def require_variables(names: Any, variables: Mapping[str, Variable]) -> list[str
     return found
 
 
-def encode_profile(profile: Profile, variables: Mapping[str, Variable]) -> dict[str, np.ndarray]:
-    """One row of numbers for each variable, with NaN where the profile lacks it."""
+def encode_profile(
+    profile: Profile, variables: Mapping[str, Variable], columns: Iterable[str]
+) -> dict[str, np.ndarray]:
+    """One row of numbers for each variable, with NaN where the profile lacks it. ``columns`` are the table's."""
     if not isinstance(profile, pd.Series | Mapping):
         raise CausalPrismError(f"A profile is one row, such as table.iloc[0], or a dict, not {type(profile).__name__}.")
     given = {str(name): value for name, value in profile.items()}
     # A row may hold other columns, but in a dict that shares no name with the model, each is a slip.
     if not given.keys() & variables.keys():
         require_variables(given, variables)
+    lacking = {name.casefold(): name for name in variables if name not in given}
+    for name in sorted(given.keys() - set(columns)):
+        if near := get_close_matches(name.casefold(), lacking, n=1, cutoff=MISSPELT):
+            raise CausalPrismError(f'The model has no variable "{name}". Did you mean "{lacking[near[0]]}"?')
     return {name: variable.encode(given.get(name))[None] for name, variable in variables.items()}
 
 

@@ -170,8 +170,9 @@ def _upstream(model: CausalModel) -> dict[str, Equation]:
 
 
 def _encode(model: CausalModel, profile: Profile | pd.DataFrame) -> Values:
-    encode = encode_table if isinstance(profile, pd.DataFrame) else encode_profile
-    return encode(profile, model.data.variables)
+    if isinstance(profile, pd.DataFrame):
+        return encode_table(profile, model.data.variables)
+    return encode_profile(profile, model.data.variables, model.table.columns)
 
 
 def _settings(model: CausalModel, given: Values, changes: Changes) -> Values:

@@ -21,6 +21,8 @@ MOST_LEVELS = 30
 SPARE_ROWS = 10
 #: A column is a formula of others if they leave less than this share of its variance.
 EXACT = 1e-9
+#: Squares of numbers beyond this size, or below its inverse, come too near the limits of floating point.
+LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,8 @@ def with_text_names(table: pd.DataFrame) -> pd.DataFrame:
 
 def why_unusable(column: pd.Series) -> str | None:
     """Why a column cannot be a variable, as the end of a sentence, or None if it can."""
+    if types.is_complex_dtype(column) or (column.dtype == object and not all(map(types.is_scalar, column))):
+        return "it holds neither plain numbers nor labels"
     kind, distinct = column_kind(column), column.nunique()
     if distinct < 2:
         return "it never varies"
@@ -166,6 +170,10 @@ def why_unusable(column: pd.Series) -> str | None:
         return "it holds free text" if kind == "text" else "it holds dates or times, not numbers"
     if kind == "category" and distinct > MOST_LEVELS:
         return f"it has {distinct} levels, and the limit is {MOST_LEVELS}"
+    if types.is_float_dtype(column):
+        sizes = np.abs(column.to_numpy(dtype=float, na_value=np.nan))
+        if not 1 / LARGEST < sizes.max(where=np.isfinite(sizes), initial=0) < LARGEST:
+            return "its numbers are too large or too small to compute with"
     return None
 
 

@@ -132,6 +132,8 @@ def test_columns_that_determine_one_another_are_named(columns, named):
         ({"required": [("x", "y")], "forbidden": [("x", "y")]}, "both required and forbidden"),
         ({"required": [("z", "x")], "tiers": ["x", "z"]}, "later tier"),
         ({"forbidden": [("x", "Y")]}, 'Did you mean "y"'),
+        ({"seed": -1}, "seed"),
+        ({"required": 5}, "list of pairs"),
         ({"algorithm": "magic"}, "algorithm"),
         ({"alpha": 5.0}, "alpha"),
         ({"columns": ["x"]}, "2 to 100"),
@@ -140,6 +142,21 @@ def test_columns_that_determine_one_another_are_named(columns, named):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(cp.CausalPrismError, match=message):
         cp.discover_graph(chain(), **options)
+
+
+@pytest.mark.parametrize("odd", [lambda x: x * 1e170, lambda x: x * 1e-170, lambda x: x + 1j, lambda x: [[1]] * len(x)])
+def test_a_column_that_arithmetic_cannot_take_is_named(odd):
+    table = chain().assign(odd=odd(noise("odd", seed=2)["odd"]))
+    assert '"odd" is left out' in cp.discover_graph(table).notes[0]
+    with pytest.raises(cp.CausalPrismError, match='"odd" cannot be a variable'):
+        cp.fit_model(cp.CausalGraph([("odd", "y")]), table, "y")
+
+
+def test_zeros_that_may_mean_missing_are_noted_and_true_zeros_are_not():
+    table = chain().assign(weight=lambda rows: 70 + 9 * rows["x"].abs(), spend=lambda rows: rows["z"].clip(0) ** 2)
+    assert cp.discover_graph(table).notes == ()
+    table.loc[:9, "weight"] = 0
+    assert cp.discover_graph(table).notes[0].startswith('In "weight", 0 lies far below')
 
 
 def test_columns_seldom_seen_together_are_named_with_the_rows_that_remain():

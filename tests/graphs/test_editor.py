@@ -103,6 +103,11 @@ def test_an_imported_graph_adjusts_the_subgroups_page(dashboard, health):
     expect(page.get_by_role("alert")).to_contain_text('Did you mean "age"')
     page.get_by_role("textbox", name="DAGitty text").fill(health.graph.to_dagitty())
     button(page, "Use this graph").click()
+    page.get_by_label("Adjustment sets").check()
+    sets = page.get_by_role("group", name="Adjustment sets").locator("tr", has=page.get_by_text("bmi", exact=True))
+    expect(sets.locator("td").last).to_have_text(
+        ", ".join(sorted(health.graph.adjustment_set("bmi", "blood_pressure")))
+    )
     with page.expect_response(lambda answer: "save_result" in answer.url and '"graph"' in answer.request.post_data):
         button(page, "Save and ask what if").click()
     page.get_by_role("link", name="Subgroups").click()
@@ -120,8 +125,11 @@ def test_an_imported_graph_adjusts_the_subgroups_page(dashboard, health):
 )
 def test_a_new_user_gets_from_a_public_file_to_a_plan(dashboard, public_data, file, cause, target):
     page = dashboard(public_data / file, at="what_if")
-    page.get_by_label("comes last:").check()
+    button(page, "Find the graph").wait_for()
+    expect(page.get_by_text("0 lies far below")).to_have_count(int("diabetes" in file))
     button(page, "Find the graph").click()
+    button(page, "Search with the outcome last").click()
+    expect(page.locator('.cp-edge[data-from="MEDV"], .cp-edge[data-from="Outcome"]')).to_have_count(0)
     button(page, "Keep the guesses").click()
     expect(page.locator(".cp-edit-canvas .cp-graph [data-kind=undirected]")).to_have_count(0)
     button(page, "Save and ask what if").click()
@@ -133,4 +141,4 @@ def test_a_new_user_gets_from_a_public_file_to_a_plan(dashboard, public_data, fi
     button(page, "Find changes").click()
     button(page, "Apply to B").click()
     expect(page.locator(".cp-reason")).to_contain_text("lower than A's, because of")
-    assert float(outcome(page, "B").inner_text().rstrip("%")) == pytest.approx(float(target), abs=1)
+    assert float(outcome(page, "B").inner_text().rstrip("%")) == pytest.approx(float(target), abs=0.5)

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from itertools import combinations, product
@@ -188,6 +189,32 @@ def test_any_text_is_a_graph_that_reads_back_or_our_own_error(text):
     except cp.CausalPrismError:
         return
     assert cp.CausalGraph.from_dagitty(graph.to_dagitty()) == graph
+
+
+def statements(inner):
+    chain = st.lists(st.tuples(st.sampled_from(["->", "->", "<-", "<->", "--"]), inner).map("".join), max_size=2)
+    one = st.tuples(inner, chain.map("".join), st.sampled_from(["", "", "[latent]", '[pos="1,2"]'])).map("".join)
+    return st.lists(one, max_size=5).map(lambda parts: "{" + ";".join(parts) + "}")
+
+
+@settings(max_examples=200)
+@given(statements(st.recursive(st.sampled_from([*"abcdefgh", '"x y"', "p-q"]), statements, max_leaves=3)))
+def test_well_formed_dagitty_is_refused_only_for_what_it_means(body):
+    try:
+        graph = cp.CausalGraph.from_dagitty(f"dag {body}")
+    except cp.CausalPrismError as error:
+        assert re.search("loop|cause itself|undirected", str(error))  # noqa: PT017
+    else:
+        assert set(graph.nodes) <= {*"abcdefgh", "x y", "p-q"}
+        assert cp.CausalGraph.from_dagitty(graph.to_dagitty()) == graph
+
+
+def test_a_loop_is_found_behind_a_long_chain_and_a_long_one_is_cut_short():
+    chain = [(f"v{number:04}", f"v{number - 1:04}") for number in range(1, 6000)]
+    with pytest.raises(cp.CausalPrismError, match="loop: y → z → y"):
+        cp.CausalGraph([*chain, ("y", "z"), ("z", "y")])
+    with pytest.raises(cp.CausalPrismError, match="v5981 → … → v0000"):
+        cp.CausalGraph([*chain, ("v0000", "v5999")])
 
 
 def test_a_loop_is_shown():

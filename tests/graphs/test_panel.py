@@ -80,6 +80,9 @@ def test_two_profiles_are_set_compared_and_tracked(host, health, accessible):
     page.get_by_role("group", name="family_history, profile B").get_by_label("yes").click()
     changes = {"job": "manual", "family_history": "yes"}
     expect(outcome(page, "B")).to_have_text(shown(health.what_if(row, changes)["glucose"]))
+    button(page, "Copy A into B").click()
+    box(page, "blood_pressure", "B").fill("150")
+    expect(page.locator(".cp-certainty")).to_have_text("No arrows lead from blood_pressure to glucose.")
     page.get_by_label("Go back to state 2").click()
     expect(box(page, "bmi", "B")).to_have_value("75")
 
@@ -140,7 +143,7 @@ def test_a_yes_no_outcome_shows_the_risk_and_the_chance_given_the_record(host, h
         model.what_if(one, {"blood_pressure": 121})["on_medication"] for one in (row.drop("on_medication"), row)
     )
     expect(outcome(page)).to_have_text(f"{risk:.0%}")
-    expect(page.get_by_role("group", name="Profile A", exact=True)).to_contain_text(f"yes. Given that, now {given:.0%}")
+    expect(page.get_by_role("group", name="Profile A", exact=True)).to_contain_text(f"after the changes is {given:.0%}")
 
 
 def test_a_host_reads_and_sets_the_profiles_of_one_panel_among_two(host, health):

@@ -103,6 +103,12 @@ def test_bad_changes_are_refused(health, changes, message):
         health.what_if(health.table.iloc[0], changes)
 
 
+def test_a_misspelt_name_in_a_profile_is_refused_and_another_column_is_not(health):
+    with pytest.raises(cp.CausalPrismError, match=r'no variable "BMI"\. Did you mean "bmi"'):
+        health.what_if({"age": 50, "BMI": 40})
+    assert health.what_if({"age": 50, "ticket": 7}).equals(health.what_if({"age": 50}))
+
+
 @settings(max_examples=12)
 @given(st.integers(0, 999), st.floats(-5, 5))
 def test_reach_uses_no_more_changes_than_any_plan_needs(seed, move):

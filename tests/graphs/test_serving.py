@@ -70,6 +70,7 @@ def test_any_json_gets_an_answer_or_our_own_error(desk, health, one, other, thir
         lambda: what_if_panel.rows(desk, model, "table", one),
         lambda: graph_editor.fit(desk, table, {"edges": one, "nodes": other}, "glucose"),
         lambda: graph_editor.direct_rest(desk, one, other),
+        lambda: graph_editor.adjustments(desk, one, other),
         lambda: graph_editor.read_dagitty(desk, table, one),
         lambda: graph_editor.publish(desk, model, one, other, False, third),
     ]
@@ -88,6 +89,21 @@ def test_the_summary_tells_the_strongest_cause_and_its_code_makes_the_model_agai
     exec(told.code, names)
     assert names["model"].fit_indices == health.fit_indices
     assert "nothing causes" in summary(health.refit(cp.CausalGraph(nodes=health.graph.nodes))).lead
+
+
+def test_each_possible_cause_gets_its_adjustment_set_or_the_edge_to_direct(desk):
+    graph = cp.CausalGraph([("z", "t"), ("z", "y"), ("t", "y"), ("y", "later")], undirected=[("u", "y")])
+    found = {row.pop("cause"): row for row in graph_editor.adjustments(desk, graph.state(), "y")}
+    assert 'undirected edge between "u" and "y"' in found.pop("u")["problem"]
+    assert found == {"t": {"adjust": ["z"]}, "z": {"adjust": []}}
+
+
+def test_a_notebook_shows_a_model_and_each_kind_of_edge(health):
+    assert "strongest cause" in health._repr_html_()
+    graph = cp.CausalGraph([("a", "b")], undirected=[("b", "c")], hidden=[("a", "c")])
+    [figure] = graph.figures().values()
+    assert [np.count_nonzero(arc.marker.size) for arc in figure.data[:3]] == [1, 0, 2]
+    assert "1 undirected" in graph._repr_html_()
 
 
 def test_the_command_prints_what_python_finds_and_writes_dagitty(health, tmp_path):

@@ -77,25 +77,28 @@ export function Accuracy({ question }) {
   );
 }
 
-export function Tables({ fit, question, graph, connect }) {
+export function Tables({ fit, question, graph, inDashboard, connect }) {
   const [tab, setTab] = useState("coefficients");
   const totals = useCall("graph_editor.total_effects", tab === "totals" && question);
+  const sets = useCall("graph_editor.adjustments", tab === "sets" && { graph, outcome: question.outcome });
   const rejected = fit.value?.counts.rejected;
   const options = [
     { value: "coefficients", label: "Coefficients" },
     { value: "totals", label: "Total effects" },
+    { value: "sets", label: "Adjustment sets" },
     { value: "rejected", label: `Missing links${rejected ? ` (${rejected})` : ""}` },
   ];
   const shown = {
     coefficients: ({ coefficients }) => h(Coefficients, { rows: coefficients, graph, outcome: question.outcome }),
     totals: (rows) => h(Totals, { rows, outcome: question.outcome }),
+    sets: (rows) => h(Adjustments, { rows, outcome: question.outcome, inDashboard }),
     rejected: (value) => h(Rejected, { ...value, connect }),
   };
   const actions = h(Segmented, { value: tab, options, onChange: setTab, label: "Table" });
   return h(
     Card,
     { title: "Estimates", actions, flush: true },
-    h(Await, { result: tab === "totals" ? totals : fit }, shown[tab]),
+    h(Await, { result: { totals, sets }[tab] ?? fit }, shown[tab]),
   );
 }
 
@@ -123,8 +126,26 @@ function Coefficients({ rows, graph, outcome }) {
   return h(Table, { columns: columns.filter(Boolean), rows: sorted, label: "Coefficients", maxHeight: TABLE_HEIGHT });
 }
 
+const NoCause = ({ outcome }) =>
+  h(Empty, { title: `Nothing causes ${outcome} yet`, text: "Add an edge that leads to it." });
+
+function Adjustments({ rows, outcome, inDashboard }) {
+  if (!rows.length) return h(NoCause, { outcome });
+  const adjust = {
+    label: `For its effect on ${outcome}, adjust for`,
+    term: "adjustment set",
+    render: ({ adjust, problem }) => (adjust?.length ? adjust.join(", ") : h("span.cp-muted", problem ?? "nothing")),
+  };
+  const carry = "Once the graph is saved, the Subgroups and Policy pages offer to choose their covariates by it.";
+  return h(
+    "div.cp-adjustments",
+    h(Table, { columns: [cause, adjust], rows, label: "Adjustment sets", maxHeight: TABLE_HEIGHT }),
+    inDashboard && h("p.cp-hint", carry),
+  );
+}
+
 function Totals({ rows, outcome }) {
-  if (!rows.length) return h(Empty, { title: `Nothing causes ${outcome} yet`, text: "Add an edge that leads to it." });
+  if (!rows.length) return h(NoCause, { outcome });
   const total = {
     label: `Effect on ${outcome}`,
     term: "total effect",

@@ -1,5 +1,5 @@
 // The outcome, the variables, the search and what the user already knows.
-import { Button, Checkbox, Chips, Field, h, Help, Notes, Segmented, Select, useState } from "../kit/index.js";
+import { Button, Checkbox, Chips, Field, h, Help, Notes, Notice, Segmented, Select, useState } from "../kit/index.js";
 
 const ALGORITHMS = [
   { value: "pc", label: "PC" },
@@ -15,6 +15,14 @@ const RELATIONS = [
 export function firstSetup({ outcome, suggested, first, last }) {
   return { outcome, columns: suggested, algorithm: "pc", stability: false, first, last, facts: [] };
 }
+
+const apart = (names, others) => names.filter((name) => !others.includes(name));
+
+export const withLast = (setup, name) => ({
+  ...setup,
+  last: [...new Set([...setup.last, name])],
+  first: apart(setup.first, [name]),
+});
 
 /** The setup as the search takes it. What it says of a column that is not chosen does not count. */
 export function searchOf({ algorithm, columns, stability, first, last, facts }) {
@@ -43,7 +51,6 @@ export function Setup({ offer, setup, onChange }) {
     title: unusable ? `${name} cannot be used: ${unusable}` : name,
   }));
   const onOutcome = (name) => set({ outcome: name, columns: [...new Set([...columns, name])] });
-  const apart = (names, others) => names.filter((name) => !others.includes(name));
   const chosen = options.map(({ value }) => value).filter((name) => columns.includes(name));
   const [known] = useState(first.length + last.length + facts.length > 0);
   return h(
@@ -75,10 +82,11 @@ export function Setup({ offer, setup, onChange }) {
       { label: `Variables (${columns.length})` },
       h(Chips, { value: columns, options, onChange: (names) => set({ columns: names }) }),
     ),
+    h(Notice, { tone: "warning" }, offer.doubts.join(" ")),
     h(Notes, { notes: offer.left_out, title: "Not chosen at first" }),
     h(Checkbox, {
       value: last.includes(outcome),
-      onChange: (on) => set({ last: on ? [...last, outcome] : apart(last, [outcome]), first: apart(first, [outcome]) }),
+      onChange: (on) => (on ? onChange(withLast(setup, outcome)) : set({ last: apart(last, [outcome]) })),
       label: `${outcome} comes last: it causes none of the others`,
     }),
     h(

@@ -39,12 +39,13 @@ export function Graph({ nodes, edges, label, gap = 52, last, maxHeight, renderNo
   );
   const [lit, setLit] = useState(null);
   const scroller = useRef();
-  // Where the drawing is too wide, the outcome's end is the one to see first.
-  useLayoutEffect(() => {
-    if (last !== undefined) scroller.current.scrollLeft = scroller.current.scrollWidth;
-  }, [room.width > 0]);
   const fitting = room.width ? Math.min(1, room.width / layout.width) : 1;
   const scale = whole ? fitting : Math.max(fitting, SMALLEST_SCALE);
+  // Where the drawing is too wide, the outcome and its nearest causes are the part to see first.
+  useLayoutEffect(() => {
+    const box = layout.boxes.get(last);
+    if (box) scroller.current.scrollLeft = (box.x + box.width + gap / 2) * scale - room.width;
+  }, [room.width > 0, nodes.length]);
   const { canvas, handlers, thread } = useConnecting(layout, scale, onConnect);
 
   const drawNode = (node) => {

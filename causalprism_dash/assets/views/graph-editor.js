@@ -1,7 +1,7 @@
 // The graph editor: set up a search, edit what it finds, then save and publish the model.
 import { Import, Publish } from "../editor/dialogs.js";
 import { emptyGraph, shapeOf, useDraft, withNodes } from "../editor/edits.js";
-import { firstSetup, searchOf, Setup } from "../editor/setup.js";
+import { firstSetup, searchOf, Setup, withLast } from "../editor/setup.js";
 import { Workbench } from "../editor/workbench.js";
 import {
   Await,
@@ -42,6 +42,7 @@ function Editor({ table, offer, storage, opened, folds }) {
   const [chosen, setSetup, setupReady] = useSaved(`${storage} setup`, firstSetup(offer));
   const [dialog, setDialog] = useState(null);
   const [editing, setEditing] = useState(false);
+  const [found, setFound] = useState(null);
   const [, setModel] = useLinked("model");
   const [, setGraph] = useLinked("graph");
   const { draft } = history;
@@ -51,7 +52,9 @@ function Editor({ table, offer, storage, opened, folds }) {
     setDialog(null),
     setEditing(true)
   );
-  const search = useJob("graph_editor.discover", history.ready && setupReady ? storage : "", begin);
+  const onFound = (graph) => (begin(graph), setFound(graph.edges));
+  const search = useJob("graph_editor.discover", history.ready && setupReady ? storage : "", onFound);
+  const runSearch = (setup) => (setSetup(setup), search.start({ table, ...searchOf(setup) }));
   const save = async () => {
     const { model, graph } = await call("graph_editor.save", { table, ...draft });
     if (folds) history.rebase(model);
@@ -71,7 +74,7 @@ function Editor({ table, offer, storage, opened, folds }) {
   const tooFew = chosen.columns.length < 2;
   const find = h(
     Button,
-    { primary: true, disabled: tooFew || search.running, onClick: () => search.start({ table, ...searchOf(chosen) }) },
+    { primary: true, disabled: tooFew || search.running, onClick: () => runSearch(chosen) },
     draft ? "Search again" : "Find the graph",
   );
   const setup = [
@@ -148,13 +151,24 @@ function Editor({ table, offer, storage, opened, folds }) {
     { key: "save", primary: true, disabled: idle, onClick: saving.run },
     folds ? "Save and ask what if" : isSaved ? "Saved" : "Save model",
   );
+  const isUnedited = String(found) === String(graph.edges) && !search.running;
   const bench = h(
     Workbench,
-    { table, history, open, actions: [publish, saveButton] },
+    { table, history, open, inDashboard: folds, actions: [publish, saveButton] },
     dialog !== "setup" && h(JobProgress, { job: search }),
+    isUnedited && h(OutcomeEffects, { graph, outcome, onLast: () => runSearch(withLast(chosen, outcome)) }),
     h(Notice, null, saving.error),
   );
   return h("div.cp-graph-editor", isFolded ? folded : bench, ...dialogs);
+}
+
+/** A search often takes a cause of the outcome for its effect, and then that variable's knob does nothing. */
+function OutcomeEffects({ graph, outcome, onLast }) {
+  const effects = graph.edges.filter(([cause]) => cause === outcome).map(([, effect]) => effect);
+  const listed = new Intl.ListFormat("en").format(effects);
+  const action = h(Button, { small: true, onClick: onLast }, "Search with the outcome last");
+  const text = `The search says that ${outcome} causes ${listed}. If so, changing ${listed} cannot move ${outcome}.`;
+  return h(Notice, { tone: "info", action }, effects.length > 0 && text);
 }
 
 const withOutcome = (graph, outcome) => withNodes(graph, [...new Set([...graph.nodes, outcome])]);

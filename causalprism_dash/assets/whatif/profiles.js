@@ -76,9 +76,14 @@ export function stepOf({ low, high, whole }) {
 
 export const toStep = (number, step, round = Math.round) => Number((round(number / step) * step).toPrecision(12));
 
+const lastDigit = ({ low, high }) => Math.min(powerOfTen((high - low) / (4 * FEWEST_STEPS)), 1);
+
+/** The least change of a number that shows, and that the data could hold. */
+export const finestStep = (variable) => (variable.whole ? 1 : lastDigit(variable));
+
 /** A number with the digits that its variable's range calls for. */
-export function rounded({ low, high }, number) {
-  const step = Math.min(powerOfTen((high - low) / (4 * FEWEST_STEPS)), 1);
+export function rounded(variable, number) {
+  const step = lastDigit(variable);
   return toStep(number, Math.abs(number) < step ? step / 100 : step);
 }
 

@@ -1,7 +1,7 @@
 // What would it take?
 import { Button, call, Card, Chips, Field, h, memo, Notice, NumberInput, useAction, useState } from "../kit/index.js";
 import { encode, towardsOutcome } from "./equations.js";
-import { answer, asked, outcomeName, outcomeOf, stepOf, toStep, written, writtenOutcome } from "./profiles.js";
+import { answer, asked, finestStep, outcomeOf, toStep, written, writtenOutcome } from "./profiles.js";
 
 export const Target = memo(({ model, handle, settled, put }) => {
   const [target, setTarget] = useState(null);
@@ -34,7 +34,7 @@ export const Target = memo(({ model, handle, settled, put }) => {
       { onSubmit },
       h(
         Field,
-        { label: `Target ${outcomeName(model)}${isRisk ? ", in %" : ""}` },
+        { label: isRisk ? "Target chance (%)" : `Target ${model.outcome}` },
         h(NumberInput, { value: target, onChange: setTarget, required: true, ...range }),
       ),
       h(Button, { type: "submit", disabled: search.busy }, "Find changes"),
@@ -54,13 +54,13 @@ function Plan({ model, start, plan, put }) {
   const variables = model.variables.filter(({ name }) => Object.hasOwn(plan, name));
   if (!variables.length) return h(Notice, { tone: "good" }, "This profile is on target already.");
   const before = answer(model, start);
-  // A number goes on to its knob's next step, so that the target is still reached.
+  // A number goes on to the next value that its box can show, so that the target is still reached.
   const tidy = (variable) => {
     const { name, kind, levels, low, high } = variable;
     if (kind !== "number") return kind === "yes/no" ? levels[plan[name]] : plan[name];
     const stepped = toStep(
       plan[name],
-      stepOf(variable),
+      finestStep(variable),
       plan[name] > before.values.get(name)[0] ? Math.ceil : Math.floor,
     );
     return stepped < low || stepped > high ? plan[name] : stepped;

@@ -1,6 +1,6 @@
 // Each profile's outcome and realism, and why the two differ.
 import { Button, format, h, Help, useCall, useDebounced } from "../kit/index.js";
-import { splitDifference, sum } from "./equations.js";
+import { splitDifference, sum, towardsOutcome } from "./equations.js";
 import { asked, Mark, outcomeName, outcomeOf, typical, written, writtenEffect, writtenOutcome } from "./profiles.js";
 
 const MOST_REASONS = 3;
@@ -28,7 +28,7 @@ export function ProfileCard({ model, side, profile, answer, onSet, onCopy, onPic
       : [tool("copy", "Copy A into B", onCopy), tool("close", "End the comparison", () => onSet(null))];
   const recorded =
     answer.recorded !== null &&
-    `Recorded: ${profile.values[model.outcome]}.${changes ? ` Given that, now ${format.percent(answer.recorded)}.` : ""}`;
+    `Recorded: ${profile.values[model.outcome]}.${changes ? ` Knowing that, the chance after the changes is ${format.percent(answer.recorded)}.` : ""}`;
   return h(
     `div.cp-profile.cp-side-${side}`,
     { role: "group", "aria-label": `Profile ${side}` },
@@ -76,9 +76,10 @@ export function reason(model, answers) {
   if (size < 1e-9 * outcomeOf(model).scale[0])
     return `A and B have the same ${outcomeName(model)}: nothing that causes it differs.`;
   const named = parts.filter(([, part]) => Math.abs(part) >= SMALLEST_REASON * size).slice(0, MOST_REASONS);
-  const clauses = named.map(([name, part]) => `${cause(model, name, answers)} (${writtenEffect(model, part)})`);
+  const reasons = named.map(([name, part]) => [cause(model, name, answers), part]);
   const rest = gap - sum(named.map(([, part]) => part));
-  if (Math.abs(rest) > 0.001 * size) clauses.push(`smaller differences (${writtenEffect(model, rest)})`);
+  if (Math.abs(rest) > 0.001 * size) reasons.push(["smaller differences", rest]);
+  const clauses = reasons.map(([text, part]) => (reasons.length > 1 ? `${text} (${writtenEffect(model, part)})` : text));
   const moved = `${writtenEffect(model, Math.abs(gap)).slice(1)} ${gap > 0 ? "higher" : "lower"}`;
   return `B's ${outcomeName(model)} is ${moved} than A's, because of ${new Intl.ListFormat("en").format(clauses)}.`;
 }
@@ -103,6 +104,10 @@ export function Certainty({ model, handle, settled: { A, B } }) {
   const told = ({ value: effect, low, high }) =>
     `${writtenEffect(model, effect)} (95% interval ${writtenEffect(model, low)} to ${writtenEffect(model, high)})`;
   if (!isCurrent) return h("p.cp-hint.cp-certainty");
+  const causes = towardsOutcome(model).variables.map(({ name }) => name);
+  const idle = value.changed.filter((name) => !causes.includes(name));
+  if (idle.length > 0 && idle.length === value.changed.length && value.own.value === 0)
+    return h("p.cp-hint.cp-certainty", `No arrows lead from ${idle.join(" or ")} to ${model.outcome}.`);
   const everyone =
     value.everyone &&
     ` If all ${format.count(model.rows, "row")} had ${value.changed.length > 1 ? "these settings" : "this setting"}, the average would move by ${told(value.everyone)}.`;
