@@ -25,14 +25,14 @@ def columns(desk: Desk, source: str, reading: dict[str, Any]) -> dict[str, Any]:
     from causalprism_dash.data.table import read_header
     from causalprism_dash.events.names import usual_column
     from causalprism_dash.events.reading import ROLES
-    from causalprism_dash.events.xes import is_xml
+    from causalprism_dash.events.xes import is_xes
 
     kind, names = desk.kind(source), []
     if kind == "file":
         path = desk.load(source).path
         with path.open("rb") as stream:
             layout = {option: reading[option] for option in LAYOUT if option in reading}
-            names = [] if is_xml(stream) else read_header(path, **layout, limits=desk.quotas.table_limits)
+            names = [] if is_xes(stream) else read_header(path, **layout, limits=desk.quotas.table_limits)
     elif kind != "log":
         names = list(map(str, desk.load(source, "table").columns))
     usual = {role: usual_column(role, names) for role in ROLES} if names else {}
@@ -101,10 +101,6 @@ def _table(desk: Desk, log: str, form: dict[str, Any]) -> pd.DataFrame:
 def _cell(value: Any) -> Any:
     if pd.isna(value):
         return None
-    return (
-        ("yes" if value else "no")
-        if isinstance(value, bool)
-        else value
-        if isinstance(value, int | float)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value if isinstance(value, int | float) else str(value)

@@ -19,7 +19,7 @@ from causalprism_dash.errors import CausalPrismError, listing, require_choice, r
 from causalprism_dash.events.log import EventLog
 from causalprism_dash.events.names import PEOPLE, plain, usual_column
 from causalprism_dash.events.times import iso_times, read_times, time_zone
-from causalprism_dash.events.xes import is_xml, read_xes
+from causalprism_dash.events.xes import is_xes, read_xes
 from causalprism_dash.rules.rule import column_names
 from causalprism_dash.work import Cancel, Progress, Work
 
@@ -72,11 +72,11 @@ def read_events(source: Any, given: Mapping[str, str | None], reading: dict[str,
     """A file's rows as they stand, with ids and activities kept as text."""
     try:
         with _opened(source) as stream:
-            if is_xml(stream):
-                table = _typed(*read_xes(stream, work), keep={*given.values(), "concept:name", "case:concept:name"})
-                (reading.get("limits") or TableLimits()).check_shape(*table.shape)
+            if is_xes(stream):
+                text, declared = read_xes(stream, reading.get("limits") or TableLimits(), work)
+                table = _typed(text, declared, keep={*given.values(), "concept:name", "case:concept:name"})
                 return with_kinds(table, kinds=reading.get("kinds"), missing=reading.get("missing"))
-            return _read_rows(stream.read(), given, reading)
+            return _read_rows(stream, given, reading)
     except OSError as error:
         raise CausalPrismError(f'The file "{source}" cannot be read: {error.strerror or error}.') from None
 
@@ -109,11 +109,12 @@ def _opened(source: Any) -> Any:
     return nullcontext(io.BytesIO(data.encode() if isinstance(data, str) else data))
 
 
-def _read_rows(data: bytes, given: Mapping[str, str | None], reading: dict[str, Any]) -> pd.DataFrame:
-    names = read_header(io.BytesIO(data), **{option: reading[option] for option in LAYOUT if option in reading})
+def _read_rows(stream: IO[bytes], given: Mapping[str, str | None], reading: dict[str, Any]) -> pd.DataFrame:
+    names = read_header(stream, **{option: reading[option] for option in LAYOUT if option in reading})
+    stream.seek(0)
     kinds = dict(reading.get("kinds") or {}) | dict.fromkeys(find_roles(names, given).values(), "text")
     others = {option: value for option, value in reading.items() if option != "kinds"}
-    return read_table(io.BytesIO(data), kinds=kinds, **others)
+    return read_table(stream, kinds=kinds, **others)
 
 
 def _typed(table: pd.DataFrame, declared: dict[str, str], keep: set[str | None]) -> pd.DataFrame:
@@ -155,9 +156,10 @@ def _one_spelling(activities: pd.Series) -> tuple[pd.Series, list[str]]:
     keys = names.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True).str.removesuffix(".")
     usual = names.groupby(keys.where(names.str.len() >= SHORTEST_WORD, names)).transform("first")
     odd = usual[usual != names]
-    if odd.empty:
-        return activities, []
-    return activities.map(usual), [f"Taken as other spellings of {listing(odd.unique())}: {listing(odd.index)}."]
+    notes = [f"Taken as other spellings of {listing(odd.unique())}: {listing(odd.index)}."] if len(odd) else []
+    # macOS stores an accent apart from its letter, and nobody types it so.
+    usual = usual.str.normalize("NFC")
+    return activities if (usual == names).all() else activities.map(usual), notes
 
 
 def _unusable(core: pd.DataFrame, table: pd.DataFrame, roles: dict[str, str]) -> list[str]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -70,14 +71,14 @@ class Timeline:
 
     def named(self, names: Activities, option: str) -> np.ndarray:
         """Which activities, by code, are among ``names``."""
-        names = list(names) if pd.api.types.is_list_like(names) else [str(names)]
-        for name in map(str, names):
+        wanted = [normalize("NFC", str(name)) for name in (names if pd.api.types.is_list_like(names) else [names])]
+        for name in wanted:
             if name not in self.activities:
                 spellings = {known.casefold(): known for known in self.activities}
                 near = get_close_matches(name.casefold(), spellings, n=1)
                 remedy = f'Did you mean "{spellings[near[0]]}"?' if near else f"It has {listing(self.activities, 20)}."
                 raise CausalPrismError(f'The log has no activity "{name}" for {option}. {remedy}')
-        return self.activities.isin(list(map(str, names)))
+        return self.activities.isin(wanted)
 
     def first(self, chosen: np.ndarray) -> np.ndarray:
         """Per case, the position of its first chosen event, or -1."""

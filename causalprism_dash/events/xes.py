@@ -10,26 +10,28 @@ from xml.parsers import expat
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.data.options import TableLimits
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.work import Work
 
+SUFFIXES = (".xes", ".xes.gz")
 GZIP = b"\x1f\x8b"
 CHUNK = 1 << 20
-MOST_BYTES = 16 << 30
 #: Real logs unpack to 20 to 100 times their size. The ratio is judged once this many bytes are out.
 MOST_RATIO, RATIO_FROM = 400, 8 << 20
 LONGEST_TAG = 16 << 20
 MOST_DEPTH = 50
 MOST_ATTRIBUTES = 2_000
-MOST_CELLS = 2_000_000_000
 CASE_PREFIX = "case:"
 
 # What an open element is, where it is not an attribute. An open attribute is its key, which its children extend.
 _LOG, _TRACE, _EVENT, _IGNORED = object(), object(), object(), object()
 
 
-def is_xml(stream: IO[bytes]) -> bool:
-    """Whether a file, gzipped or not, begins like XML."""
+def is_xes(stream: IO[bytes]) -> bool:
+    """Whether a file is named like XES or, gzipped or not, begins like XML."""
+    if str(getattr(stream, "name", "")).lower().endswith(SUFFIXES):
+        return True
     head = stream.read(4096)
     stream.seek(0)
     if head.startswith(GZIP):
@@ -40,14 +42,14 @@ def is_xml(stream: IO[bytes]) -> bool:
     return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<")
 
 
-def read_xes(stream: IO[bytes], work: Work) -> tuple[pd.DataFrame, dict[str, str]]:
+def read_xes(stream: IO[bytes], limits: TableLimits, work: Work) -> tuple[pd.DataFrame, dict[str, str]]:
     """Each event's attributes and, as ``case:NAME``, its trace's, all as text; and the declared type of each column.
 
     A global declares that an attribute exists. Its value is a placeholder, so it never fills a gap.
     """
     collector = _Collector()
     try:
-        _feed(stream, collector, work)
+        _feed(stream, collector, limits, work)
     except expat.ExpatError as error:
         raise CausalPrismError(f"The file is not well-formed XES: {error}. Export the log again.") from None
     except (OSError, EOFError, zlib.error) as error:
@@ -59,7 +61,7 @@ def read_xes(stream: IO[bytes], work: Work) -> tuple[pd.DataFrame, dict[str, str
     return collector.table()
 
 
-def _feed(stream: IO[bytes], collector: _Collector, work: Work) -> None:
+def _feed(stream: IO[bytes], collector: _Collector, limits: TableLimits, work: Work) -> None:
     size = stream.seek(0, 2)
     stream.seek(0)
     packed = stream.read(2) == GZIP
@@ -71,14 +73,16 @@ def _feed(stream: IO[bytes], collector: _Collector, work: Work) -> None:
     fed = 0
     while chunk := source.read(CHUNK):
         fed += len(chunk)
-        if fed > MOST_BYTES or (fed > RATIO_FROM and fed > MOST_RATIO * stream.tell()):
+        limits.check_size(max(fed, size))
+        if fed > RATIO_FROM and fed > MOST_RATIO * stream.tell():
             raise CausalPrismError(
-                f"The log is larger than {MOST_BYTES >> 30} GB, or unpacks to more than {MOST_RATIO} times its size, "
-                "which no real log does. If you trust it, unpack or split it first."
+                f"The log unpacks to more than {MOST_RATIO} times its size, which no real log does. "
+                "If you trust it, unpack it first."
             )
         parser.Parse(chunk, False)
         if fed - parser.CurrentByteIndex > LONGEST_TAG:
             raise CausalPrismError(f"Line {parser.CurrentLineNumber} holds a tag longer than {LONGEST_TAG >> 20} MB.")
+        limits.check_shape(collector.event + 1, len(collector.of_events) + len(collector.of_traces))
         collector.pack()
         work.step(stream.tell() / size, "Reading the log")
     parser.Parse(b"", True)
@@ -183,10 +187,6 @@ class _Collector:
             raise CausalPrismError("The log holds no events.")
         columns = {key: (column, events) for key, column in self.of_events.items()}
         columns |= {CASE_PREFIX + key: (column, traces) for key, column in self.of_traces.items()}
-        if len(events) * len(columns) > MOST_CELLS:
-            raise CausalPrismError(
-                f"{len(events):,} events with {len(columns):,} attributes are too many. Export fewer."
-            )
         table = pd.DataFrame({name: column.spread(rows) for name, (column, rows) in columns.items()}, index=events)
         if self.trace >= 0:
             table[CASE_PREFIX + "concept:name"] = self._case_names()[traces]

@@ -95,6 +95,25 @@ def test_bad_files_are_refused(data, message):
         read(data)
 
 
+def test_a_log_past_the_limits_is_refused_before_its_end_is_read():
+    endless = "<log><trace>" + '<event><string key="concept:name" value="Ask"/></event>' * 50_000 + "<broken"
+    with pytest.raises(cp.CausalPrismError, match="limit of 1,000 rows"):
+        read(endless, limits=cp.TableLimits(rows=1_000))
+    with pytest.raises(cp.CausalPrismError, match="limit of 1 MB"):
+        read(gzip.compress(endless.encode()), limits=cp.TableLimits(megabytes=1))
+
+
+def test_a_file_named_xes_is_never_unpacked_as_a_table(tmp_path):
+    (tmp_path / "log.xes.gz").write_bytes(gzip.compress(bytes(2_000_000)))
+    with pytest.raises(cp.CausalPrismError, match="not well-formed XES"):
+        cp.read_log(tmp_path / "log.xes.gz")
+
+
+def test_an_accent_stored_apart_from_its_letter_is_the_same_name():
+    log = read(LOG.replace("Treat", "Ope\u0301rer"))
+    assert "Op\u00e9rer" in log.activities["activity"].tolist()
+
+
 def test_reading_can_be_cancelled():
     stop = threading.Event()
     stop.set()
@@ -114,31 +133,41 @@ ODD_VALUES = [
     *["2024-01-01", "01/02/2024", "1700000000", "2024-01-01T10:00:00+99:99", "1600-01-01T00:00:00Z"],
 ]
 TAGS = ["log", "trace", "event", "string", "date", "int", "float", "boolean", "id", "list", "container", "global"]
+ELEMENTS = re.findall(r"<[^<>]*/>", LOG) + re.findall(r"(?s)<event>.*?</event>", LOG) + ["<trace/>", "<event/>"]
 
 
 def damaged(rng):
     """The log with a few values, tags, lines or bytes changed."""
     text = LOG
-    for _ in range(rng.randint(1, 4)):
-        pattern, choices = rng.choice(
-            [(r'(?<==")[^"]*', ODD_VALUES)] * 4
-            + [(r"(?<=<)\w+(?=[^<>]*/>)", TAGS), (r"<[^<>]*/>", [""]), (r' \w+="[^"]*"', [""])]
-        )
+    changes = [
+        *[(r'(?<==")[^"]*', ODD_VALUES)] * 4,
+        (r"(?<=<)\w+(?=[^<>]*/>)", TAGS),
+        (r"<[^<>]*/>|<event>(?s:.*?)</event>", [""]),
+        (r' \w+="[^"]*"', [""]),
+        (r"(?<=>)", ELEMENTS),
+    ]
+    for pattern, choices in rng.choices(changes, k=rng.randint(1, 6)):
         spot = rng.choice(list(re.finditer(pattern, text)))
         text = text[: spot.start()] + rng.choice(choices) + text[spot.end() :]
     data = bytearray(gzip.compress(text.encode(), mtime=0) if rng.random() < 0.1 else text.encode())
     if rng.random() < 0.15:
         data[rng.randrange(len(data))] = rng.randrange(256)
-    return bytes(data)
+    return bytes(data[: rng.randrange(len(data))] if rng.random() < 0.05 else data)
+
+
+def case_table_of(data):
+    log = read(data)
+    assert log.events[["case", "activity", "time"]].notna().all(axis=None)
+    assert log.events.groupby("case")["time"].is_monotonic_increasing.all()
+    log.process()
+    outcomes = {"hours": cp.Duration(), "left": cp.Occurs("Leave", horizon="1D"), "steps": cp.Count()}
+    outcomes |= {"heat": cp.Attribute("heat"), "dose": cp.Sum("dose")}
+    return log.case_table(decision="Ask & wait", treatment="Treat", within="1h", outcomes=outcomes)
 
 
 def test_damaged_files_raise_only_our_own_error():
-    rng, tables = random.Random(0), 0
-    outcomes = {"hours": cp.Duration(), "left": cp.Occurs("Leave", horizon="1D")}
-    for _ in range(120):
+    tables = 0
+    for seed in range(150):
         with suppress(cp.CausalPrismError):
-            log = read(damaged(rng))
-            log.process()
-            log.case_table(decision="Ask & wait", treatment="Treat", within="1h", outcomes=outcomes)
-            tables += 1
+            tables += len(case_table_of(damaged(random.Random(seed)))) > 0
     assert tables > 20

@@ -45,6 +45,7 @@ def command(
     """
     from causalprism_dash.app import terminal
     from causalprism_dash.events.form import study_roles, table_arguments
+    from causalprism_dash.events.xes import SUFFIXES
 
     if cost is not None and cost_outcome is not None:
         raise CausalPrismError("Give either --cost or --cost-outcome.")
@@ -53,7 +54,7 @@ def command(
     _require_other_files(source.file, case_table, output)
     defaults = source.example_options
     given = {"decision": decision, "within": within, "ends": ends, "until": until}
-    is_xes = source.file is not None and source.file.name.lower().endswith((".xes", ".xes.gz"))
+    is_xes = source.file is not None and source.file.name.lower().endswith(SUFFIXES)
     with terminal.progress_bar() as progress:
         if is_xes or "case_table" in defaults or any([*given.values(), horizon, case, activity, time, case_table]):
             form = _form(defaults.get("case_table", {}), given, roles, cost_outcome, horizon)
