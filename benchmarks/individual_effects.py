@@ -7,12 +7,12 @@ import sys
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 import causalprism_dash as cp
 from benchmarks.measure import measure, public_data
+from benchmarks.worlds import SHAPES, simulate
 
-WORLDS = ("flat", "smooth", "box", "tangled")
+PARTS = ("ihdp", "cfrnet", "fresh", "worlds", "speed", "honesty")
 
 
 def root_pehe(estimated, truth):
@@ -28,31 +28,21 @@ def fresh_ihdp(surface, seed):
     """IHDP's covariates and treatment with new outcomes: Hill's two surfaces, and two where the arms share less."""
     rng, table = np.random.default_rng(seed), ihdp(1)[0]
     x = table.drop(columns=["t", "y"]).to_numpy()
-    first, second = (x @ rng.choice([0, 0.1, 0.2, 0.3, 0.4], 25, p=[0.6, 0.1, 0.1, 0.1, 0.1]) for _ in range(2))
+    slopes, others = rng.choice([0, 0.1, 0.2, 0.3, 0.4], (2, 25), p=[0.6, 0.1, 0.1, 0.1, 0.1])
+    score, curved = x @ slopes, np.exp((x + 0.5) @ slopes)
     a, b, c = x[:, rng.permutation(6)[:3]].T
     control, treated = {
-        "linear": (10 * first, 10 * first + 4),
-        "exponential": (np.exp(first + 0.5), first + 4),
-        "unrelated arms": (np.exp(first + 0.5), 3 * second),
-        "interactions": (3 * first + a * b, 3 * first + a * b + 2 * np.sin(c) + 2 * (a > 0) * (b > 0)),
+        "linear": (10 * score, 10 * score + 4),
+        "exponential": (curved, score + 4),
+        "unrelated arms": (curved, 3 * x @ others),
+        "interactions": (3 * score + a * b, 3 * score + a * b + 2 * np.sin(c) + 2 * (a > 0) * (b > 0)),
     }[surface]
     return table.assign(y=np.where(table["t"], treated, control) + rng.normal(size=len(x))), treated - control
 
 
-def world(kind, rows, columns, seed):
+def world(shape, rows, columns, seed):
     """A confounded table, and each row's true effect."""
-    rng = np.random.default_rng([seed, WORLDS.index(kind)])
-    x = rng.normal(size=(rows, columns))
-    a, b, c = x[:, :3].T
-    effect = {
-        "flat": np.ones(rows),
-        "smooth": 1 + 0.8 * a - 0.6 * np.tanh(2 * c),
-        "box": 0.5 + 2.0 * ((a > 0.2) & (c < -0.1)),
-        "tangled": 1 + a * c + np.cos(2 * b),
-    }[kind]
-    treated = (rng.random(rows) < expit(0.6 * a - 0.5 * b)).astype(int)
-    outcome = a + np.sin(2 * b) + 0.4 * c**2 + treated * effect + rng.normal(size=rows)
-    return pd.DataFrame(x).add_prefix("x").assign(t=treated, y=outcome), effect
+    return simulate(shape, seed, rows, columns)[:2]
 
 
 def ours(table, learner="auto"):
@@ -63,7 +53,7 @@ def forest(table):
     from econml.dml import CausalForestDML
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-    x = table.drop(columns=["t", "y"]).to_numpy(float)
+    x = pd.get_dummies(table.drop(columns=["t", "y"])).to_numpy(float)
     nuisances = {"model_y": HistGradientBoostingRegressor(), "model_t": HistGradientBoostingClassifier()}
     model = CausalForestDML(**nuisances, discrete_treatment=True, random_state=0, n_jobs=1)
     return model.fit(table["y"], table["t"], X=x).effect(x)
@@ -76,7 +66,7 @@ def compare(name, problems, learner="auto"):
         errors[learner].append(root_pehe(effects.values, truth))
         covered.append(np.mean((effects.low < truth) & (truth < effects.high)))
         errors["forest"] += [root_pehe(forest(table), truth)] if learner == "auto" else []
-    told = [f"{who} median {np.median(all_):.2f}, mean {np.mean(all_):.2f}" for who, all_ in errors.items() if all_]
+    told = [f"{who} median {np.median(all_):.3f}, mean {np.mean(all_):.3f}" for who, all_ in errors.items() if all_]
     print(f"{name:20} root PEHE: {'; '.join(told)}. Intervals cover {np.mean(covered):.0%}.", flush=True)
 
 
@@ -91,10 +81,10 @@ def speed():
 
 def honesty(runs=60):
     """How often a flat effect is said to vary, and how often the gain's interval holds the true gain."""
-    for kind in ("flat", "box"):
+    for kind in ("same", "box"):
         varies, holds, excess = [], [], []
         for seed in range(runs):
-            table, truth = world(kind, 2_600, 6, seed)
+            table, truth = world(kind, 2_600, 8, seed)
             effects = ours(table)
             policy = cp.allocate(effects, 1, 650)
             judged, gain = policy.gains.iloc[0], truth @ policy.treat
@@ -109,14 +99,14 @@ def honesty(runs=60):
 
 
 def main():
-    parts = sys.argv[1:] or ["ihdp", "cfrnet", "fresh", "worlds", "speed", "honesty"]
+    parts = sys.argv[1:] or PARTS
     for part, learner in {"ihdp": "auto", "cfrnet": "cfrnet"}.items():
         if part in parts:
             compare("IHDP", map(ihdp, range(1, 11)), learner)
     for surface in ("linear", "exponential", "unrelated arms", "interactions") if "fresh" in parts else ():
-        compare(surface, (fresh_ihdp(surface, seed) for seed in range(3)))
-    for kind in WORLDS if "worlds" in parts else ():
-        compare(kind, (world(kind, 4_000, 20, seed) for seed in range(2)))
+        compare(surface, (fresh_ihdp(surface, seed) for seed in range(5)))
+    for kind in SHAPES if "worlds" in parts else ():
+        compare(kind, (world(kind, 4_000, 30, seed) for seed in range(3)))
     for part, run in {"speed": speed, "honesty": honesty}.items():
         if part in parts:
             run()

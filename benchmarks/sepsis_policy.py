@@ -1,7 +1,8 @@
 """Section 4.2 of the event-log paper, from the sepsis log: python -m benchmarks.sepsis_policy [auto] [cfrnet]
 
 The log's features and treatment are kept, and a clinical and an operational outcome are simulated. The paper gives
-neither its budget nor its scaling, so several budgets are tried, and each patient's features have unit length.
+neither its budget nor its scaling, so several budgets are tried, each patient's features have unit length, and the
+costs are given the paper's mean, spread and minimum.
 """
 
 import sys
@@ -17,7 +18,7 @@ from causalprism_dash.effects.policy.knapsack import by_benefit, follow, ranking
 SEEDS, PATIENTS, TESTED = 20, 642, 200
 #: As shares of what treating every tested patient would cost.
 BUDGETS = (0.05, 0.1, 0.25)
-LEAST_COST = 0.22
+COST_MEAN, COST_SD, LEAST_COST = 0.69, 0.17, 0.22
 
 
 def patients():
@@ -45,7 +46,8 @@ def trial(x, treated, mean_benefit, seed, learner):
     x, treated = x[drawn], treated[drawn]
     health, benefit = surfaces(x, [0, 0.1, 0.2, 0.3, 0.4], rng)
     effort, cost = surfaces(x, [0, -0.1, 0.2, -0.3, 0.4], rng)
-    benefit, cost = benefit - benefit.mean() + mean_benefit, cost - cost.min() + LEAST_COST
+    benefit, unit = benefit - benefit.mean() + mean_benefit, COST_SD / cost.std()
+    effort, cost = unit * effort, np.maximum(COST_MEAN + unit * (cost - cost.mean()), LEAST_COST)
     table = pd.DataFrame(x).add_prefix("x").assign(t=treated)
 
     def estimated(control, effect):
@@ -74,14 +76,12 @@ def trial(x, treated, mean_benefit, seed, learner):
             "of best, benefit only %": 100 * (benefit @ plain) / best,
             "by own estimates, more treated %": 100 * (believed.treat.sum() / believed_plain.sum() - 1),
             "by own estimates, more gain %": 100 * (believed.gain / (guessed_benefit @ believed_plain) - 1),
-            "cost mean": cost.mean(),
-            "cost sd": cost.std(),
         }
 
 
 def main():
     data = patients()
-    print("The paper reports 170% more patients treated and 57.83% more clinical gain, with costs of 0.69 (sd 0.17).")
+    print("The paper reports 170% more patients treated and 57.83% more clinical gain.")
     for learner in ["truth", *(sys.argv[1:] or ["auto", "cfrnet"])]:
         trials = pd.DataFrame(row for seed in range(SEEDS) for row in trial(*data, seed, learner))
         print(f"\n{learner}, over {SEEDS} seeds")

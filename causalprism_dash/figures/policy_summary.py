@@ -39,7 +39,7 @@ def _effects_summary(effects: cp.IndividualEffects) -> Summary:
     study, drivers = effects.study, effects.drivers.query("importance >= 0.01").head(MOST_DRIVERS)
     low, high = (numbers.effect(end, study.sample.yes_no) for end in pd.Series(effects.values).quantile([0.1, 0.9]))
     shares = drivers["importance"].map(numbers.percent)
-    table = pd.DataFrame({"Covariate": drivers["covariate"], "Share": shares, "The effect": drivers["pattern"]})
+    table = pd.DataFrame({"Covariate": drivers["covariate"], "Share": shares, "The benefit": drivers["pattern"]})
     learner = repr(effects.learner) if effects.learner in ("auto", "cfrnet") else f"{effects.learner}(...)"
     options = "".join(f", {name}={value!r}" for name, value in effects.options.items())
     return Summary(

@@ -29,7 +29,7 @@ def test_a_log_file_gives_the_same_policy_as_python(tmp_path, cases, policy):
 
 
 def test_a_table_with_a_cost_column(tmp_path):
-    table, _ = world("box", 3_000, 4, seed=0)
+    table, _ = world("box", 3_000, 8, seed=0)
     table.assign(price=np.arange(3_000) % 3 + 1).to_csv(tmp_path / "table.csv", index=False)
     printed = run(tmp_path / "table.csv", "--treatment", "t", "--outcome", "y", "--cost", "price", "--budget", 600)
     assert "With a budget of 600 (price)" in printed

@@ -93,7 +93,7 @@ def test_the_explorer_follows_its_slider_and_its_host(host, policy, accessible):
 
 
 def test_two_explorers_are_independent_and_one_can_start_from_a_study(host, effects):
-    table, _ = world("flat", 3_000, 3, seed=0)
+    table, _ = world("same", 3_000, 3, seed=0)
     study = cp.Study(table.assign(**{"<i>days</i>": 2 * table["t"] + table["x0"] ** 2 + table.index % 7}), "t", "y")
     page = host(
         [html.Div(cp.PolicyExplorer(cp.allocate(effects, 1, 70)), id="a"), html.Div(cp.PolicyExplorer(study), id="b")]

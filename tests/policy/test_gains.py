@@ -92,6 +92,12 @@ def test_a_policy_comes_back_from_the_store(tmp_path, cases, effects, policy):
         pd.testing.assert_frame_equal(restored.gains, kept.gains)
 
 
+def test_results_show_themselves_in_a_notebook(effects, policy):
+    assert effects.check.verdict in effects._repr_html_()
+    assert f"treat {policy.treat.sum():,} of" in policy._repr_html_()
+    assert "add up to 4" in cp.allocate([4, 1], 1, 1)._repr_html_()
+
+
 def test_the_summary_holds_no_case_and_its_code_makes_the_policy_again(cases, policy):
     told = summary(policy)
     assert f"treat {policy.treat.sum():,} of {len(cases):,}" in told.lead

@@ -19,7 +19,7 @@ SMALL_NETWORK = {"shared": [24], "heads": [12], "steps": 600, "learning_rate": 0
 
 @pytest.fixture(scope="module")
 def smooth():
-    table, truth = world("smooth", 600, 5, seed=0)
+    table, truth = world("gradual", 1_000, 8, seed=0)
     return cp.Study(table, "t", "y"), truth
 
 
@@ -30,7 +30,7 @@ def test_the_examples_effects_and_their_drivers_are_found(cases, effects):
     np.testing.assert_array_equal(effects.benefit, -effects.values)
     drivers = effects.drivers.set_index("covariate")
     assert set(drivers.index[:4]) == {"complaint", "medicines", "age", "lives_alone"}
-    assert drivers["pattern"][["complaint", "medicines"]].tolist() == ["lower where it is breathing", "falls with it"]
+    assert drivers["pattern"][["complaint", "medicines"]].tolist() == ["higher where it is breathing", "rises with it"]
     assert effects.check.varies
     assert effects.check.slope.low < 1 < effects.check.slope.high
 
@@ -48,7 +48,7 @@ def test_every_row_has_a_value_and_new_rows_get_the_same(cases, effects):
 
 
 def test_an_effect_that_is_the_same_for_all_is_not_said_to_vary():
-    table, truth = world("flat", 3_000, 8, seed=0)
+    table, truth = world("same", 3_000, 8, seed=0)
     effects = cp.Study(table, "t", "y").individual_effects()
     assert not effects.check.varies
     assert effects.check.qini_area.low <= 0
@@ -77,8 +77,8 @@ def test_the_check_matches_plain_formulas(smooth):
 def test_a_model_that_memorises_its_rows_is_not_believed():
     from sklearn.tree import DecisionTreeRegressor
 
-    table, _ = world("flat", 1_000, 5, seed=1)
-    assert not cp.Study(table, "t", "y").individual_effects(DecisionTreeRegressor()).check.varies
+    studies = (cp.Study(world("same", 1_000, 5, seed)[0], "t", "y") for seed in range(12))
+    assert sum(study.individual_effects(DecisionTreeRegressor()).check.varies for study in studies) <= 2
 
 
 def test_the_gaussian_process_has_the_gradient_of_its_evidence():
@@ -107,7 +107,7 @@ def test_a_users_regressor(smooth):
 
 
 def test_the_smallest_study_with_weights_and_clusters():
-    table, _ = world("flat", 40, 3, seed=0)
+    table, _ = world("same", 40, 3, seed=0)
     table = table.assign(t=np.arange(40) % 2, weight=np.arange(1, 41) % 3 + 1, ward=np.arange(40) // 4)
     effects = cp.Study(table, "t", "y", weights="weight", cluster="ward").individual_effects()
     assert np.isfinite(effects.table).all(axis=None)

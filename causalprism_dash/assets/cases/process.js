@@ -37,7 +37,7 @@ export function Process({ facts, form, onPick, onReread }) {
   return h(
     Card,
     { title: "Process", term: "process picture", subtitle: size, actions },
-    h(Graph, { nodes, edges, renderNode, gap: 30, maxHeight: 380, label: "The activities in their usual order" }),
+    h(Graph, { nodes, edges, renderNode, gap: 30, maxHeight: 480, label: "The activities in their usual order" }),
     undrawn > 0 && h("p.cp-hint", `Rarer activities (${format.count(undrawn)}) are in the lists below.`),
     h(Notes, { notes: facts.notes, title: "Notes on the log" }),
   );

@@ -4,10 +4,10 @@ import { range } from "./budget.js";
 
 export function Check({ facts }) {
   const { varies, verdict, slope, qini_area } = facts.check;
-  const chart = (name, term, estimate, figure) =>
+  const chart = (name, term, { value, low, high }, figure, scale = 1, unit = "") =>
     h(
       "figure",
-      h("figcaption.cp-label", `${name} ${format.number(estimate.value)} (${range(estimate.low, estimate.high)})`, h(Help, { term })),
+      h("figcaption.cp-label", `${name} ${format.number(scale * value)}${unit} (${range(scale * low, scale * high)})`, h(Help, { term })),
       h(Plot, { figure, height: 210, label: `${term} on held-out rows` }),
     );
   const actions = h(Badge, { tone: varies ? "good" : "warning" }, varies ? "Confirmed" : "Not confirmed");
@@ -18,7 +18,7 @@ export function Check({ facts }) {
     h(
       "div.cp-grid",
       chart("Calibration slope", "calibration", slope, facts.calibration_figure),
-      chart("Qini area", "Qini curve", qini_area, facts.qini_figure),
+      chart("Qini area", "Qini curve", qini_area, facts.qini_figure, ...(facts.yes_no ? [100, " pts"] : [])),
     ),
   );
 }
@@ -27,7 +27,7 @@ export function Drivers({ facts }) {
   const share = ({ importance }) => h("span.cp-driver-share", h("span", { style: { width: `${48 * importance}px` } }), format.percent(importance));
   const columns = [
     { label: "Covariate", render: (row) => h("span.cp-clip", { title: row.covariate }, row.covariate) },
-    { label: "The effect", render: (row) => h("span.cp-policy-words", row.pattern) },
+    { label: "The benefit", render: (row) => h("span.cp-policy-words", row.pattern) },
     { label: "Share", numeric: true, render: share },
   ];
   const blend = facts.learners.map(({ learner, weight }) => `${learner} ${format.percent(weight)}`).join(", ");

@@ -11,11 +11,14 @@ from numba import njit
 from causalprism_dash.effects.individual.residual import Target
 from causalprism_dash.effects.individual.rows import Rows
 
-MOST_ROWS, MOST_COLUMNS = 50_000, 24
+MOST_ROWS = 50_000
+#: A column may matter only inside a rule, and so look useless alone. As many are searched as time allows.
+MOST_COLUMNS, MOST_CELLS = 64, 1_200_000
 MOST_RULES, MOST_CONDITIONS = 24, 6
-RATE = 0.6
 #: The squared z-score that a rule needs, and what each of its conditions must add to it.
-RULE_PRICE, CONDITION_PRICE = 5.0, 8.0
+RULE_PRICE, CONDITION_PRICE = 14.0, 6.0
+#: How much of that score each condition gains by luck, for having been chosen. The rule's step is shrunk to match.
+LUCK = 3.0
 STARTS = 6
 
 #: A column's place among the chosen, a code, and whether the rule takes the codes above it or the rest.
@@ -24,7 +27,8 @@ Condition = tuple[int, int, bool]
 
 class Boxes:
     def __init__(self, rows: Rows, seed: int) -> None:
-        target = Target(rows.at_most(MOST_ROWS, seed), MOST_COLUMNS)
+        rows = rows.at_most(MOST_ROWS, seed)
+        target = Target(rows, min(MOST_COLUMNS, MOST_CELLS // len(rows)))
         self.level, self.coder = target.level, target.coder
         self.rules: list[tuple[list[Condition], float]] = []
         left = target.values.copy()
@@ -35,7 +39,8 @@ class Boxes:
                 break
             inside = _covers(rule, target.codes)
             share = target.mass[inside].sum() / target.mass.sum()
-            step = RATE * np.average(left[inside], weights=target.mass[inside]) / (1 - share)
+            trust = 1 - LUCK * len(rule) / (worth + CONDITION_PRICE * len(rule))
+            step = trust * np.average(left[inside], weights=target.mass[inside]) / (1 - share)
             left -= step * (inside - share)
             self.level -= step * share
             self.rules.append((rule, step))

@@ -9,11 +9,12 @@ from causalprism_dash.effects.individual.predictor import Predictor
 
 ROWS = 300
 CELLS_AT_ONCE = 4_000_000
-#: The effect rises or falls with a number if the moves one way outweigh the others by this share of all.
+#: The benefit rises or falls with a number if the moves one way outweigh the others by this share of all.
 STEADY = 0.8
+YES_NO = {"True": "yes", "False": "no"}
 
 
-def find_drivers(predictor: Predictor, x: np.ndarray, seed: int) -> pd.DataFrame:
+def find_drivers(predictor: Predictor, x: np.ndarray, sign: float, seed: int) -> pd.DataFrame:
     """Swap one covariate at a time between rows, and see how far the predicted effects move."""
     rng = np.random.default_rng([seed, 5])
     own, other = (x[rng.permutation(len(x))[:ROWS]] for _ in range(2))
@@ -27,7 +28,7 @@ def find_drivers(predictor: Predictor, x: np.ndarray, seed: int) -> pd.DataFrame
     moved = np.mean(np.square(changes), axis=1) / 2
     moved[moved < 1e-18 * predictor.scale**2] = 0
     patterns = [
-        _pattern(name, labels[sources == name], (other - own)[:, sources == name], change) if size else ""
+        _pattern(name, labels[sources == name], (other - own)[:, sources == name], sign * change) if size else ""
         for name, change, size in zip(names, changes, moved, strict=True)
     ]
     columns = {"covariate": names, "importance": moved / (moved.sum() or 1), "spread": np.sqrt(moved)}
@@ -36,10 +37,11 @@ def find_drivers(predictor: Predictor, x: np.ndarray, seed: int) -> pd.DataFrame
 
 
 def _pattern(name: str, labels: np.ndarray, steps: np.ndarray, change: np.ndarray) -> str:
-    """In words, how the effect moves with the covariate's most telling feature."""
+    """In words, how the benefit moves with the covariate's most telling feature."""
     agreement = change @ steps / (np.linalg.norm(change) * np.linalg.norm(steps, axis=0) + 1e-300)
     best = np.abs(agreement).argmax()
     if labels[best] != name:
-        return f"{'higher' if agreement[best] > 0 else 'lower'} where it{labels[best].removeprefix(name)}"
+        level = labels[best].removeprefix(f"{name} is ")
+        return f"{'higher' if agreement[best] > 0 else 'lower'} where it is {YES_NO.get(level, level)}"
     rising = change**2 @ np.sign(change * steps[:, best]) / (change @ change)
     return "no steady direction" if abs(rising) < STEADY else "rises with it" if rising > 0 else "falls with it"

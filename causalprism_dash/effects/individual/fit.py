@@ -23,7 +23,7 @@ def individual_effects(study: Study, learner: Any, work: Work, **options: Any) -
     held_out = values.copy()
     held_out[study.sample.positions] = by_fold[study.scores.folds, study.sample.positions]
     work.step(0.95, "Finding what drives the effect")
-    drivers = find_drivers(predictor, x, study.roles.seed)
+    drivers = find_drivers(predictor, x, study.roles.sign, study.roles.seed)
     for array in (values, se, held_out):
         array.setflags(write=False)
     name = learner if isinstance(learner, str) else type(learner).__name__

@@ -11,6 +11,7 @@ import pandas as pd
 
 from causalprism_dash.effects.individual.check import Check, Z, check_effects
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.rule import column_names
 from causalprism_dash.work import Work
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class IndividualEffects:
+class IndividualEffects(Displayed):
     """What ``study.individual_effects()`` returns. Arrays have one entry for each row of the study's table.
 
     A row that the study dropped, say for a missing outcome, is predicted like a new one.
@@ -31,7 +32,8 @@ class IndividualEffects:
         held_out: The value by the models that never saw the row. Checks and gains use these.
         learners: Each learner's weight in the blend, and its held-out loss.
         drivers: The covariates by ``importance``, their share in the variation of the values. ``spread`` is that
-            variation in the outcome's units, and ``pattern`` its direction. They describe the model, and are no causes.
+            variation in the outcome's units, and ``pattern`` says how the benefit moves. They describe the model, and
+            are no causes.
     """
 
     study: Study

@@ -15,6 +15,7 @@ from causalprism_dash.effects.policy.gains import Judge
 from causalprism_dash.effects.policy.knapsack import best_within, ranking
 from causalprism_dash.effects.policy.stakes import Stakes
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.notebook import Displayed
 
 if TYPE_CHECKING:
     from causalprism_dash.effects.policy.rule_list import RuleList
@@ -42,7 +43,7 @@ def allocate(benefit: Any, cost: Any = 1.0, budget: float | None = None) -> Poli
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Policy:
+class Policy(Displayed):
     """What ``cp.allocate`` returns. ``gain`` and ``curve`` are predicted; ``gains`` and ``curves`` are held out."""
 
     stakes: Stakes
