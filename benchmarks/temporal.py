@@ -6,13 +6,18 @@ Run ``python -m benchmarks.temporal [PART ...] [--runs N] [--seed N]``. The part
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import causalprism_dash as cp
+from benchmarks import temporal_trials as trials
 from benchmarks import temporal_worlds as worlds
 from benchmarks.measure import measure, measure_alone, public_data
+from benchmarks.temporal_trials import Trial
 
 FINANCE = ("manyinputs", "random-rels_20_1A", "random-rels_20_1_3", "random-rels_40_1_3")
 
@@ -46,6 +51,7 @@ def pcmci(seeds: range) -> None:
     from tigramite.independence_tests.parcorr import ParCorr
     from tigramite.pcmci import PCMCI
 
+    cp.find_temporal_causes(worlds.unrelated("random walks", 0))
     for name in FINANCE:
         returns, truth = finance_file(name)
         search = PCMCI(DataFrame(returns.to_numpy()), ParCorr())
@@ -57,43 +63,58 @@ def pcmci(seeds: range) -> None:
         print(f"{name}: PCMCI F1 {f1(found, truth):.3f}, {times}", flush=True)
 
 
+class Tally(NamedTuple):
+    """Over some runs: pairs, the runs with a false pair, and the mean error of true windows' starts and ends."""
+
+    right: int
+    false: int
+    missed: int
+    runs_with_false: int
+    errors: np.ndarray
+
+
+def tally(runs: Iterable[Trial], **options: Any) -> Tally:
+    counts, errors = [], []
+    for table, truth, given in runs:
+        found = cp.find_temporal_causes(table, **given | options).table
+        pairs = worlds.pairs(found)
+        counts.append(
+            [len(pairs & set(truth)), len(pairs - set(truth)), len(set(truth) - pairs), bool(pairs - set(truth))]
+        )
+        windows = (((row.cause, row.effect), (row.start, row.end)) for row in found.itertuples())
+        errors += [np.subtract(window, truth[pair]) for pair, window in windows if pair in truth]
+    return Tally(*np.sum(counts, axis=0).tolist(), np.abs(errors or [[0, 0]]).mean(0))
+
+
 def events(seeds: range) -> None:
-    false = missed = true = 0
-    errors = []
-    for seed in seeds:
-        table, truth = worlds.event_network(seed)
-        found = cp.find_temporal_causes(table).table
-        right = found[[pair in truth for pair in zip(found["cause"], found["effect"], strict=True)]]
-        false, true = false + len(found) - len(right), true + len(truth)
-        missed += len(set(truth) - worlds.pairs(found))
-        errors += [np.subtract((row.start, row.end), truth[row.cause, row.effect]) for row in right.itertuples()]
-    start, end = np.abs(errors).mean(0)
-    print(f"{true} relations: FDR {false / (false + len(errors)):.4f}, FNR {missed / true:.4f}")
-    print(f"mean error of the window's start {start:.3f} and end {end:.3f} steps")
+    makers = {"random links": lambda seed: Trial(*worlds.event_network(seed), {})}
+    makers |= {kind: partial(trials.network, kind) for kind in trials.NETWORKS}
+    for kind, make in makers.items():
+        right, false, missed, _, (start, end) = tally(map(make, seeds[: max(1, len(seeds) // 4)]))
+        rates = f"FDR {false / (false + right):.3f}, FNR {missed / (right + missed):.3f}"
+        print(f"{kind}: {right + missed} relations, {rates}, windows off by {start:.2f} and {end:.2f} steps")
 
 
 def nulls(seeds: range) -> None:
-    for kind in worlds.UNRELATED:
-        alarms = sum(len(cp.find_temporal_causes(worlds.unrelated(kind, seed)).table) > 0 for seed in seeds)
-        print(f"{kind}: a cause is accepted in {alarms} of {len(seeds)} runs")
+    runs = {kind: partial(lambda *given: Trial(worlds.unrelated(*given), {}, {}), kind) for kind in worlds.UNRELATED}
+    runs |= {kind: partial(trials.unrelated, kind) for kind in trials.UNRELATED}
+    for kind, make in runs.items():
+        print(f"{kind}: a cause is accepted in {tally(map(make, seeds)).runs_with_false} of {len(seeds)} runs")
 
 
 def rare(seeds: range) -> None:
-    for happens, kind in ((True, "an event"), (False, "a measurement")):
-        tables = (cp.find_temporal_causes(worlds.rare_cause(seed, happens)).table for seed in seeds)
+    for kind in trials.RARE:
+        tables = (cp.find_temporal_causes(trials.rare_cause(kind, seed).table).table for seed in seeds)
         found = sum(("rare", "effect") in worlds.pairs(table) for table in tables)
-        print(f"a rare cause of {kind} is found in {found} of {len(seeds)} runs")
+        print(f"{kind}: the rare cause is found in {found} of {len(seeds)} runs")
 
 
 def thresholds(seeds: range) -> None:
-    for label, noise in (("hard", None), ("soft", {f"x{number}": 0.7 for number in range(6)}), ("auto", "auto")):
-        right = false = 0
-        for seed in seeds:
-            table, truth = worlds.noisy_thresholds(seed)
-            causes, effects = zip(*truth, strict=True)
-            found = worlds.pairs(cp.find_temporal_causes(table, 3, causes=causes, effects=effects, noise=noise).table)
-            right, false = right + len(found & set(truth)), false + len(found - set(truth))
-        print(f"{label}: {right} of {6 * len(seeds)} true relations, {false} false")
+    for kind in trials.THRESHOLDS:
+        runs = [trials.noisy_thresholds(kind, seed) for seed in seeds]
+        for label, options in (("hard", {"noise": None}), ("soft", {}), ("auto", {"noise": "auto"})):
+            right, false, missed, *_ = tally(runs, **options)
+            print(f"{kind}, {label}: {right} of {right + missed} true relations, {false} false")
 
 
 def _one_size(steps: int) -> tuple[float, float]:

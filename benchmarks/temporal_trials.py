@@ -35,7 +35,8 @@ class Network(NamedTuple):
 
 
 NETWORKS = {
-    "a hazard at each step": Network("hazard"),
+    "a hazard at each step": Network("hazard", chances=(0.3, 0.45)),
+    "a high hazard": Network("hazard", chances=(0.5, 0.9), rates=(0.01, 0.04)),
     "log-odds": Network("odds"),
     "certain effects": Network(chances=(1, 1), rates=(0.005, 0.03), widest=2),
     "frequent events": Network(rates=(0.1, 0.2)),
@@ -47,7 +48,21 @@ NETWORKS = {
     "a fifth missing": Network(missing=0.2),
 }
 #: A chain of four, a common cause of three, a diamond and a triangle. The last two variables are bystanders.
-LINKS = [(0, 1), (1, 2), (2, 3), (4, 5), (4, 6), (4, 7), (8, 9), (8, 10), (9, 11), (10, 11), (12, 13), (12, 14), (13, 14)]
+LINKS = [
+    (0, 1),
+    (1, 2),
+    (2, 3),
+    (4, 5),
+    (4, 6),
+    (4, 7),
+    (8, 9),
+    (8, 10),
+    (9, 11),
+    (10, 11),
+    (12, 13),
+    (12, 14),
+    (13, 14),
+]
 
 
 def lasting(rng: np.random.Generator, shape: tuple[int, ...], share: Any, length: float) -> np.ndarray:
@@ -72,7 +87,7 @@ def network(kind: str, seed: int) -> Trial:
             if plan.acts == "once":
                 events[effect] |= trigger(rng, events[cause], start, start + width - 1, chance)
             else:
-                events[effect] |= inside & (rng.random(plan.steps) < chance / 2)
+                events[effect] |= inside & (rng.random(plan.steps) < chance)
         if plan.acts == "odds":
             events[effect] = rng.random(plan.steps) < expit(odds)
     table = named(events.T.astype(float)).mask(rng.random(events.T.shape) < plan.missing)

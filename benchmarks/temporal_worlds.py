@@ -76,34 +76,6 @@ UNRELATED = (
 )
 
 
-def rare_cause(seed: int, effect_happens: bool, steps: int = 10_000, occurrences: int = 10) -> pd.DataFrame:
-    """``rare`` acts on ``effect`` after 2 to 4 steps, beside a common cause and three bystanders."""
-    rng = np.random.default_rng(seed)
-    table = named(rng.random((steps, 4)) < 0.05)
-    rare = np.isin(np.arange(steps), rng.choice(steps - 10, occurrences, replace=False))
-    if effect_happens:
-        effect = (
-            (rng.random(steps) < 0.02)
-            | trigger(rng, table["x0"].to_numpy(), 1, 2, 0.5)
-            | trigger(rng, rare, 2, 4, 0.95)
-        )
-    else:
-        effect = (
-            drifting(rng, steps, 0.5)[:, 0] + lfilter([0, 1, 1], 1.0, table["x0"]) + lfilter([0, 0, 4, 4, 4], 1.0, rare)
-        )
-    return table.assign(rare=rare, effect=effect)
-
-
-def noisy_thresholds(seed: int, steps: int = 3_000, sensors: int = 6, error: float = 0.7) -> tuple[pd.DataFrame, Truth]:
-    """Each alarm is more likely two steps after its sensor's true value exceeds 1. The readings carry ``error``."""
-    rng = np.random.default_rng(seed)
-    true = drifting(rng, steps, 0.6, sensors) * 0.8
-    alarms = rng.random(true.shape) < 0.05 + 0.11 * np.roll(true > 1, 2, axis=0)
-    readings = named(true + error * rng.normal(size=true.shape))
-    truth = {(f"x{number} > 1", f"alarm{number}"): (2, 2) for number in range(sensors)}
-    return readings.join(pd.DataFrame(alarms).add_prefix("alarm")), truth
-
-
 def wide_series(seed: int, steps: int, variables: int = 100) -> tuple[pd.DataFrame, Truth]:
     """Autocorrelated measurements, of which every second one follows the one before it."""
     rng = np.random.default_rng(seed)

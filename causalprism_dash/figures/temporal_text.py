@@ -9,8 +9,7 @@ import pandas as pd
 
 from causalprism_dash import numbers
 from causalprism_dash.temporal.discoveries import ACCEPTED, PERIOD_COLUMNS
-from causalprism_dash.temporal.doubts import NOT_PRIMA_FACIE, TOGETHER
-from causalprism_dash.temporal.inference import EXPLAINED
+from causalprism_dash.temporal.doubts import EXPLAINED, NOT_PRIMA_FACIE, TOGETHER
 from causalprism_dash.temporal.wording import lag_words
 
 if TYPE_CHECKING:

@@ -36,8 +36,9 @@ def claims(search: Search, terms: list[Window]) -> list[Claim]:
     for cause in dict.fromkeys(term.variable for term in terms):
         own = sorted(term for term in terms if term.variable == cause)
         lead = max(own, key=lambda term: abs(slopes[term]) * np.sqrt(term.end - term.start + 1))
-        # An echo comes second, and may be as strong as what it echoes.
-        lead = own[0] if slopes[own[0]] / slopes[lead] < -0.6 else lead
+        # An echo comes second, and may be as strong as what it echoes. What it echoes also shows on its own.
+        if slopes[own[0]] / slopes[lead] < -0.6 and search.fit([]).test(own[0])[1] * slopes[own[0]] > 0:
+            lead = own[0]
         runs: list[list[Window]] = []
         for term in (term for term in own if slopes[term] / slopes[lead] >= LEAST_SHARE):
             if runs and term.start <= runs[-1][-1].end + 1 + (term.end - runs[-1][0].start) // 8:

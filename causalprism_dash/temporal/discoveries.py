@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from causalprism_dash.temporal.doubts import EXPLAINED
 from causalprism_dash.temporal.grid import PERIODS
-from causalprism_dash.temporal.inference import EXPLAINED, UNCLEAR
+from causalprism_dash.temporal.inference import UNCLEAR
 
 ACCEPTED = "accepted"
 FEWEST_SCORES = 200

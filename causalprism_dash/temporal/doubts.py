@@ -5,8 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from causalprism_dash.temporal.products import Fit, Window
+from causalprism_dash.temporal.saturation import only_mends_the_sum
 from causalprism_dash.temporal.search import Search
 
+EXPLAINED = "explained by other causes"
 NOT_PRIMA_FACIE = "no difference on its own"
 TOGETHER = "moves together with the effect"
 #: On the standardised scale, the most that a factor which is held fixed can still leave behind.
@@ -20,7 +22,9 @@ def doubt(search: Search, window: Window, others: list[Window]) -> str | None:
         return None
     if not prima_facie(search, window, others, slope):
         return NOT_PRIMA_FACIE
-    return TOGETHER if _moves_together(search, window, others, score, slope) else None
+    if _moves_together(search, window, others, score, slope):
+        return TOGETHER
+    return EXPLAINED if only_mends_the_sum(search, window, others) else None
 
 
 def prima_facie(search: Search, window: Window, others: list[Window], slope: float) -> bool:

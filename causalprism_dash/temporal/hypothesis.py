@@ -10,7 +10,8 @@ import pandas as pd
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.temporal.claims import Claim
 from causalprism_dash.temporal.discoveries import ACCEPTED, Null, as_table
-from causalprism_dash.temporal.inference import EXPLAINED, FEWEST_ROWS, UNCLEAR, judge, model_of
+from causalprism_dash.temporal.doubts import EXPLAINED
+from causalprism_dash.temporal.inference import FEWEST_ROWS, UNCLEAR, judge, model_of
 from causalprism_dash.temporal.panel import Panel, prepare
 from causalprism_dash.temporal.products import Products, Window
 from causalprism_dash.temporal.recording import Recording

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from causalprism_dash.temporal.bends import CURVE_COST, curves
 from causalprism_dash.temporal.claims import Claim, claims
-from causalprism_dash.temporal.doubts import NOT_PRIMA_FACIE, doubt, prima_facie
+from causalprism_dash.temporal.doubts import EXPLAINED, NOT_PRIMA_FACIE, doubt, prima_facie
 from causalprism_dash.temporal.links import measure_link
 from causalprism_dash.temporal.panel import Panel
 from causalprism_dash.temporal.products import Products, Window
@@ -19,7 +19,6 @@ from causalprism_dash.temporal.strength import describe
 from causalprism_dash.work import Work
 
 UNCLEAR = "not significant"
-EXPLAINED = "explained by other causes"
 FEWEST_ROWS = 15
 RUNNERS_UP = 6
 

@@ -133,6 +133,13 @@ def prepare(table: pd.DataFrame, grid: Grid, variables: list[Variable], settings
         if isinstance(outcome, str):
             flat.setdefault(outcome, []).append(variable.name)
     notes = [f"Left out, as they {reason}: {listing(names)}." for reason, names in flat.items()]
+    if wild := [
+        one.name for one, line in zip(variables, observed, strict=True) if one.kind == "number" and _is_wild(line)
+    ]:
+        notes.append(
+            f"A few extreme values outweigh all others in {listing(wild)}, and may hide relations. "
+            "If they are errors or codes for missing, make those cells empty."
+        )
     if not _testable([one for one, outcome in zip(variables, outcomes, strict=True) if isinstance(outcome, Traits)]):
         # That nothing is left once the clock is accounted for is an answer, and no fault of the input.
         for number in (number for number, outcome in enumerate(outcomes) if outcome == CLOCKWORK):
@@ -151,6 +158,13 @@ def prepare(table: pd.DataFrame, grid: Grid, variables: list[Variable], settings
     if factors:
         notes.append(f"Hidden factors that move most variables at once were held fixed: {factors}.")
     return Panel(grid, variables, all_traits, all_observed, values[: len(kept) + 1 + factors], notes, seasons)
+
+
+def _is_wild(line: np.ndarray) -> bool:
+    """Whether the spread is ten times what the bulk of the values suggests, as when -999 stands for missing."""
+    seen = line[~np.isnan(line)]
+    bulk = np.ptp(np.quantile(seen[:: 1 + len(seen) // 10_000], [0.05, 0.95])) if len(seen) else 0
+    return bool(bulk > 0 and seen.std(dtype=float) > 3 * bulk)
 
 
 def _testable(variables: list[Variable]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError, listing
+from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.temporal.discoveries import ACCEPTED, LEADING, Null
 from causalprism_dash.temporal.explain import explain
@@ -20,7 +21,7 @@ from causalprism_dash.work import Cancel, Progress, Work
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Causes:
+class Causes(Displayed):
     """What ``find_temporal_causes`` found.
 
     Lags come in the form that ``max_lag`` had: numbers of steps, or lengths of time. ``in_steps`` holds every

@@ -177,4 +177,6 @@ def coarse_lags(max_lag: int) -> tuple[np.ndarray, np.ndarray]:
 def anchorings(panel: Panel, variable: int) -> tuple[bool, ...]:
     """Whether a cause's windows are tried plain, anchored or both."""
     traits = panel.traits[variable]
-    return (True,) if traits.wanders else (False, True) if traits.memory > PERSISTENT else (False,)
+    if traits.wanders:
+        return (True,)
+    return (False, True) if traits.memory > PERSISTENT and panel.variables[variable].kind == "number" else (False,)

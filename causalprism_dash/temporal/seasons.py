@@ -122,7 +122,9 @@ def _whole_period(values: np.ndarray, steps: np.ndarray, frequency: float, noise
 def _is_overtone(whole: int, periods: list[float], span: int) -> bool:
     """Whether a long period is only a harmonic of one found before, as 91 days are of a year."""
     ratios = [period / whole for period in periods if whole > MOST_HARMONICS and not isinstance(period, int)]
-    return any(abs(ratio - round(ratio)) * span < ratio * whole for ratio in ratios if 1 < round(ratio) <= MOST_HARMONICS)
+    return any(
+        abs(ratio - round(ratio)) * span < ratio * whole for ratio in ratios if 1 < round(ratio) <= MOST_HARMONICS
+    )
 
 
 def _wave(steps: np.ndarray, frequency: float) -> np.ndarray:

@@ -1,13 +1,16 @@
 """Series whose truth is known."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
 import causalprism_dash as cp
+from benchmarks import temporal_trials as trials
 from benchmarks import temporal_worlds as worlds
-from benchmarks.temporal import FINANCE, f1, finance_file
+from benchmarks.temporal import FINANCE, f1, finance_file, tally
 from causalprism_dash.data.examples.glucose import TRUE_WINDOWS
 
 STEPS = 4000
@@ -30,6 +33,45 @@ def later(line, lag):
 def test_chains_and_common_causes():
     table, truth = worlds.event_network(0)
     assert windows(table) == truth
+
+
+@pytest.mark.parametrize("kind", trials.NETWORKS)
+def test_networks_of_events(kind):
+    found = tally(trials.network(kind, seed) for seed in range(2))
+    assert found.false <= 1
+    assert found.missed == 0
+    assert found.errors.max() < 0.5
+
+
+def test_a_cause_that_saturates_gives_its_own_cause_no_credit(rng):
+    table = {"a": rng.random(8000) < 0.03}
+    truth = {("a", "b"): (2, 5), ("b", "c"): (1, 3), ("c", "d"): (3, 5)}
+    for (cause, effect), (start, end) in truth.items():
+        inside = lfilter([0] * start + [1] * (end - start + 1), 1.0, table[cause]) > 0
+        table[effect] = rng.random(8000) < np.where(inside, 0.9, 0.02)
+    assert set(windows(table)) == set(truth)
+
+
+def test_two_effects_of_the_onset_of_a_state_do_not_cause_each_other(rng):
+    state = trials.lasting(rng, (8000,), 0.3, 10)
+    onset = state & ~np.roll(state, 1)
+    table = {"state": state, "early": 3 * later(onset, 2) + rng.normal(size=8000)}
+    table["late"] = (rng.random(8000) < 0.02) | worlds.trigger(rng, onset, 3, 3, 0.7)
+    assert windows(table, effects="late") == {("state", "late"): (3, 3)}
+
+
+@pytest.mark.parametrize(("period", "removed"), [(52, ["52 steps"]), (52.18, []), (365.25, [])])
+def test_a_period_is_not_rounded_or_taken_for_its_harmonic(rng, period, removed):
+    season = 3 * ((np.arange(3000)[:, None] / period + [0, 0.02, 0.04]) % 1 < 0.3)
+    causes = cp.find_temporal_causes(worlds.named(season + rng.normal(size=season.shape)))
+    assert causes.table.empty
+    assert re.findall(r"every (.*) was removed", " ".join(causes.notes)) == removed
+
+
+def test_a_code_for_missing_is_pointed_out(rng):
+    x, y = rng.normal(size=(2, STEPS))
+    (note,) = cp.find_temporal_causes(pd.DataFrame({"x": np.where(y > 2.5, -999, x), "z": x[::-1]})).notes
+    assert note.startswith('A few extreme values outweigh all others in "x",')
 
 
 def test_the_glucose_example():
@@ -70,11 +112,10 @@ def test_a_hidden_factor_behind_two_series_is_named_as_the_reason(rng):
     assert set(cp.find_temporal_causes(table).hypotheses["verdict"]) == {"moves together with the effect"}
 
 
-@pytest.mark.parametrize("happens", [True, False])
-def test_rare_causes(happens):
-    found = [windows(worlds.rare_cause(seed, happens), effects="effect") for seed in range(8)]
-    assert sum(("rare", "effect") in one for one in found) >= 7
-    assert all(set(one) <= {("rare", "effect"), ("x0", "effect")} for one in found)
+@pytest.mark.parametrize("kind", trials.RARE)
+def test_rare_causes(kind):
+    found = tally((trials.rare_cause(kind, seed) for seed in range(5)), effects="effect")
+    assert (found.right, found.false) == (10, 0)
 
 
 def test_a_rare_coincidence_is_no_cause():
@@ -84,17 +125,12 @@ def test_a_rare_coincidence_is_no_cause():
     assert not windows(table)
 
 
-def test_soft_thresholds_find_more_than_hard_ones():
-    counts = {}
-    for noise in (None, "auto"):
-        found = []
-        for seed in range(5):
-            table, truth = worlds.noisy_thresholds(seed, steps=2000)
-            causes, effects = zip(*truth, strict=True)
-            found += [pair in truth for pair in windows(table, 3, causes=causes, effects=effects, noise=noise)]
-        counts[noise] = sum(found)
-        assert found.count(False) <= 1
-    assert counts["auto"] > counts[None]
+@pytest.mark.parametrize("options", [{}, {"noise": "auto"}], ids=["given", "estimated"])
+def test_soft_thresholds_find_more_than_hard_ones(options):
+    runs = [trials.noisy_thresholds("slow readings", seed) for seed in range(20)]
+    soft, hard = tally(runs, **options), tally(runs, noise=None)
+    assert soft.right > hard.right
+    assert soft.false <= 1
 
 
 def test_a_random_walk_can_act_by_its_level_or_by_its_changes(rng):

@@ -96,10 +96,18 @@ def test_an_event_log_shuffled_or_with_mixed_zones_is_the_same(table):
     assert expected.iloc[:, :4].values.tolist() == [["dose", "rash", 2 * HOUR, 4 * HOUR]]
     east = events["time"].dt.tz_convert("+02:00").map(pd.Timestamp.isoformat)
     mixed = events.assign(time=east.where(events.index % 2 == 0, events["time"].dt.strftime("%Y-%m-%dT%H:%M:%SZ")))
+    mixed.loc[::3, "time"] = events["time"].dt.strftime("%Y-%m-%d %H:%M:%S")
     messy = pd.concat([mixed, mixed.iloc[:1].assign(time=None)]).sample(frac=1, random_state=0)
     causes = cp.find_temporal_causes(messy, "8h", series="case", time="time", event="activity")
     pd.testing.assert_frame_equal(causes.table, expected)
     assert "Rows with no time or no series were left out: 1." in causes.notes
+
+
+def test_equal_times_are_no_delay_whatever_their_order_in_the_file(table):
+    doses = as_log(table).query("activity == 'dose'")
+    both = [doses, doses.assign(activity="signature"), as_log(table).query("activity == 'rash'")]
+    for events in (both, both[::-1]):
+        assert {effect for _, effect, *_ in found(cp.read_log(pd.concat(events)), "8h")} == {"rash"}
 
 
 def test_an_event_log_with_irregular_times():
