@@ -50,8 +50,7 @@ def read_log(
         require_choice("An option of read_log", option, (*ROLES, "timezone", *READING))
     given = {"case": case, "activity": activity, "time": time}
     zone, work = time_zone(timezone), Work(progress, cancel, executor)
-    table = source if isinstance(source, pd.DataFrame) else read_events(source, given, reading, work)
-    table = table.set_axis(column_names(table), axis=1).reset_index(drop=True)
+    table = _flat(source if isinstance(source, pd.DataFrame) else read_events(source, given, reading, work))
     roles = find_roles(list(table.columns), given)
     times, offsets, bare = read_times(table[roles["time"]], zone, reading.get("day_first"))
     core = pd.DataFrame(
@@ -100,12 +99,24 @@ def find_roles(columns: list[str], given: Mapping[str, str | None]) -> dict[str,
     return {role: str(column) for role, column in roles.items()}
 
 
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a named index as columns, and with lists and mixed values as text."""
+    levels = [name for name in table.index.names if name is not None and name not in table.columns]
+    table = (table.reset_index(levels) if levels else table).reset_index(drop=True)
+    table = table.set_axis(column_names(table), axis=1)
+    mixed = (name for name, column in table.items() if pd.api.types.infer_dtype(column) in ("mixed", "mixed-integer"))
+    return table.astype(dict.fromkeys(mixed, "str"))
+
+
 def _opened(source: Any) -> Any:
     if isinstance(source, str | os.PathLike):
         return Path(source).expanduser().open("rb")
     if not hasattr(source, "read"):
         raise CausalPrismError(f"A log is read from a path, a file or a DataFrame, not a {type(source).__name__}.")
-    data = source.read()
+    try:
+        data = source.read()
+    except UnicodeError:
+        raise CausalPrismError('The log was opened as text, and is not. Give its path, or open it with "rb".') from None
     return nullcontext(io.BytesIO(data.encode() if isinstance(data, str) else data))
 
 

@@ -112,6 +112,19 @@ def test_bad_input_names_its_cause(text, options, message):
         read(text, **options)
 
 
+def test_a_dataframe_may_have_its_case_as_the_index_and_lists_in_its_cells():
+    events = cp.example("emergency").head(300)
+    log = cp.read_log(events.assign(tags=[["a", 1]] * 300).set_index("case"))
+    pd.testing.assert_frame_equal(log.events.drop(columns="tags"), cp.read_log(events).events)
+    cases = log.case_table(decision="Assessment", treatment="Specialist review", within="4h", outcomes={})
+    assert set(cases["tags"]) == {"['a', 1]"}
+
+
+def test_an_archive_opened_as_text_is_refused():
+    with pytest.raises(cp.CausalPrismError, match='"rb"'):
+        cp.read_log(io.TextIOWrapper(io.BytesIO(b"\x1f\x8b"), encoding="utf-8"))
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(cp.CausalPrismError, match=r"gone\.xes"):
         cp.read_log(tmp_path / "gone.xes")
