@@ -81,8 +81,10 @@ def test_the_panel_follows_the_ranking_and_runs_its_further_checks(found, table,
     expect(panel).to_contain_text(found.evidence(found.rules[1]).verdict)
     expect(panel.locator("[data-drawn=true]")).to_have_count(4)
 
-    panel.get_by_role("combobox", name="Negative control").select_option(label="income")
-    expect(panel).to_contain_text('The effect on "income"')
+    panel.get_by_role("combobox", name="Negative control").select_option(label="age")
+    expect(panel).to_contain_text("This subgroup is made from that column")
+    panel.get_by_role("combobox", name="Negative control").select_option(label="member")
+    expect(panel).to_contain_text('The effect on "member"')
     panel.get_by_role("group", name="Other outcomes").get_by_text("cost").click()
     expect(panel.get_by_role("group", name="Effects on other outcomes")).to_contain_text("cost")
     panel.get_by_role("button", name="Check stability").click()
@@ -95,7 +97,7 @@ def test_the_panel_follows_the_ranking_and_runs_its_further_checks(found, table,
     accessible(page)
 
     page.reload()
-    for saved in ('The effect on "income"', "of 20 searches", "later.csv"):
+    for saved in ('The effect on "member"', "of 20 searches", "later.csv"):
         expect(panel).to_contain_text(saved)
 
 

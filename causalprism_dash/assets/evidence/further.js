@@ -5,11 +5,13 @@ import { Section, TextTable } from "./pieces.js";
 export function NegativeControl({ result, about, shown, onDone }) {
   const job = useJob("evidence_panel.set_control", result, onDone);
   const choice = { value: shown.control, options: about.controls, placeholder: "None", disabled: job.running };
+  const isInRule = shown.control && !shown.checks["Negative control"];
   if (!about.controls.length) return null;
   return h(
     Fragment,
     null,
     h(Field, { label: "Negative control", term: "negative control" }, h(Select, { ...choice, onChange: (column) => job.start({ result, column }) })),
+    isInRule && h("p.cp-hint", "This subgroup is made from that column, so it cannot serve here."),
     h(JobProgress, { job }),
   );
 }
