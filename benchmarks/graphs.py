@@ -78,6 +78,10 @@ def exactness() -> None:
     print(f"Intervals that hold the true coefficient: {np.mean(covered):.1%} of {len(covered)}")
 
 
+def without(graph: cp.CausalGraph, name: str) -> cp.CausalGraph:
+    return cp.CausalGraph.from_networkx(graph.to_networkx().subgraph(set(graph.nodes) - {name}))
+
+
 def edits() -> None:
     """All that the editor asks of the server after an edit, and a fit from nothing."""
     table = credit()
@@ -93,9 +97,11 @@ def edits() -> None:
         refit(graph)
         plain = [measure(refit, graph.remove(*edge)).cpu_seconds for edge in graph.edges]
         confounded = [cp.CausalGraph(graph.edges, hidden=[edge], nodes=graph.nodes) for edge in graph.undirected]
-        refit(confounded[0])
+        first = measure(refit, confounded[0]).cpu_seconds
         hidden = [measure(refit, edited).cpu_seconds for edited in confounded[1:]]
-    for name, seconds in (("An edit", plain), ("An edit with a hidden cause", hidden)):
+        fewer = [measure(refit, without(graph, name)).cpu_seconds for name in table.columns[:5]]
+    print(f"The first hidden cause, which imports semopy: {1000 * first:.0f} ms")
+    for name, seconds in (("An edit", plain), ("An edit with a hidden cause", hidden), ("A variable less", fewer)):
         print(f"{name}: median {1000 * np.median(seconds):.0f} ms, slowest {1000 * max(seconds):.0f} of {len(seconds)}")
     print(f"fit_model: {1000 * measure(cp.fit_model, graph, table, outcome).cpu_seconds:.0f} ms")
 

@@ -1,4 +1,4 @@
-"""What one move of a knob costs the browser, with 30 variables on screen and two rows compared."""
+"""What one turn of a knob costs the browser, with 30 variables on screen and two rows compared."""
 
 from __future__ import annotations
 
@@ -14,15 +14,16 @@ from tests.browser import chromium, served, watched_page
 MOVES = 120
 
 # The first listener runs before React's, and the second after it. Reading a size forces style and layout.
-WATCH = """() => {
+WATCH = """(knob) => {
   window.moves = [];
   const outcome = document.querySelector('[aria-label="Outcome, profile B"]');
   const bar = outcome.nextSibling.firstChild;
+  const state = () => [knob.ariaValueNow, bar.style.cssText];
   let start, before;
-  addEventListener("pointermove", () => ([start, before] = [performance.now(), bar.style.cssText]), true);
+  addEventListener("pointermove", () => ([start, before] = [performance.now(), state()]), true);
   addEventListener("pointermove", () => {
     document.body.offsetHeight;
-    moves.push([performance.now() - start, bar.style.cssText !== before]);
+    moves.push([performance.now() - start, ...state().map((now, at) => now !== before[at])]);
   });
 }"""
 
@@ -52,7 +53,7 @@ def drag(browser, model: cp.CausalModel, lever: str) -> np.ndarray:
         knob.hover()
         box = knob.bounding_box()
         page.mouse.down()
-        page.evaluate(WATCH)
+        knob.evaluate(WATCH)
         for angle in 2 * np.sin(np.arange(MOVES) / 6):
             page.mouse.move(box["x"] + box["width"] / 2 + 40 * np.sin(angle), box["y"] + 20 - 40 * np.cos(angle))
         return np.array(page.evaluate("moves"))
@@ -62,7 +63,8 @@ def main() -> None:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     with chromium() as browser:
         for name, every in (("All numbers", 0), ("Every third a yes/no", 3)):
-            times, moved = drag(browser, *simulated(every)).T
+            moves = drag(browser, *simulated(every))
+            times, _, moved = moves[moves[:, 1] > 0].T
             spread = f"median {np.median(times):.1f} ms, 95th percentile {np.quantile(times, 0.95):.1f} ms"
             print(f"{name}: {spread}; the outcome had moved by the event's end in {moved.sum():.0f} of {len(moved)}")
 

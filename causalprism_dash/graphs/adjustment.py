@@ -130,6 +130,6 @@ def _why_no_set(graph: CausalGraph, treatment: str, outcome: str) -> CausalPrism
             culprits = rest
     edges = ", and between ".join(f'"{one}" and "{other}"' for one, other in culprits)
     return CausalPrismError(
-        f'What to adjust for in the effect of "{treatment}" on "{outcome}" depends on the undirected edge between '
-        f"{edges}. Direct it, in the graph editor or with graph.direct(cause, effect)."
+        f"What to adjust for depends on the undirected edge between {edges}. "
+        "Direct it, in the graph editor or with graph.direct."
     )

@@ -182,6 +182,16 @@ def test_awkward_names_stay_text_and_many_variables_focus_without_overlap(host):
     expect(page.locator(".cp-certainty")).to_contain_text("For this case")
 
 
+def test_long_names_that_differ_at_their_ends_can_be_told_apart(host, health):
+    names = {name: f"Average reading at the yearly check of {name}" for name in ("age", "bmi")}
+    graph = cp.CausalGraph([(name, "glucose") for name in names.values()])
+    page = host(cp.WhatIfPanel(cp.fit_model(graph, health.table.rename(columns=names), "glucose")))
+    for end, name in names.items():
+        label = page.locator(f'[data-node="{name}"] .cp-node-name')
+        expect(label).to_have_text(re.compile(f"^Average.*….* {end}$"))
+        assert label.evaluate("label => label.scrollHeight <= label.clientHeight + 2")
+
+
 def test_no_edge_crosses_a_node_even_with_loops(host, health):
     page, rng = host(cp.WhatIfPanel(health)), np.random.default_rng(0)
     expect(outcome(page)).to_be_visible()

@@ -23,7 +23,10 @@ export function useConnect(graph, onGraph) {
 
 export function Canvas({ graph, outcome, strengths, onGraph, onGuess, connect, loop, dismiss }) {
   const [selection, setSelection] = useState({});
-  const select = (chosen) => (setSelection(chosen), dismiss());
+  const select = (chosen) => {
+    setSelection(chosen);
+    dismiss();
+  };
   const [mode, setMode] = useState("directed");
   const [focused, setFocused] = useState(graph.nodes.length > MOST_IN_FULL_VIEW && graph.edges.length > 0);
   const causes = possibleCauses(graph, outcome);
@@ -44,10 +47,10 @@ export function Canvas({ graph, outcome, strengths, onGraph, onGuess, connect, l
   }, [graph, strengths, selection, loop, focused, outcome]);
   const edge = edges.find((one) => one.selected);
 
-  const onConnect = (from, to) => (
-    select({ edge: keyOf({ from, to, kind: mode }) }),
-    connect({ from, to, kind: mode })
-  );
+  const onConnect = (from, to) => {
+    select({ edge: keyOf({ from, to, kind: mode }) });
+    connect({ from, to, kind: mode });
+  };
   const onNode = ({ id }) =>
     node !== null && node !== id ? onConnect(node, id) : select(node === null ? { node: id } : {});
   const onEdge = (chosen) => select(chosen.selected ? {} : { edge: keyOf(chosen) });
@@ -121,7 +124,10 @@ export function Canvas({ graph, outcome, strengths, onGraph, onGuess, connect, l
     h(Undirected, {
       graph,
       selected: selection.edge,
-      onSelect: (key) => (select({ edge: key }), setFocused(focused && edges.some((one) => keyOf(one) === key))),
+      onSelect: (key) => {
+        select({ edge: key });
+        setFocused(focused && edges.some((one) => keyOf(one) === key));
+      },
       onGuess,
     }),
   );

@@ -48,10 +48,11 @@ export function Publish({ table, graph, outcome, disclaimer, save, onClose }) {
   const form = { ...kept, show_rows: showRows, locked: kept.locked.filter((name) => causes.includes(name)) };
   const set = (field) => (value) => keep({ ...kept, [field]: value });
   const links = useCall("graph_editor.published", { table });
-  const publish = useAction(
-    async () => (await call("graph_editor.publish", { model: await save(), ...form }), links.reload()),
-  );
-  const revoke = useAction(async (token) => (await call("graph_editor.revoke", { token }), links.reload()));
+  const publish = useAction(async () => {
+    await call("graph_editor.publish", { model: await save(), ...form });
+    links.reload();
+  });
+  const revoke = useAction((token) => call("graph_editor.revoke", { token }).then(() => links.reload()));
   const footer = h(
     Button,
     { primary: true, icon: "link", disabled: publish.busy || !ready || open > 0, onClick: publish.run },

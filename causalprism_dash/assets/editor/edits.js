@@ -68,7 +68,10 @@ export function useDraft(key, base, initial) {
   const [stored, store, ready, error] = useSaved(key, null);
   const [{ past, future }, setHistory] = useState({ past: [], future: [] });
   const draft = stored?.base === base ? stored.draft : initial;
-  const move = (next, history) => (store({ base, draft: next }), setHistory(history));
+  const move = (next, history) => {
+    store({ base, draft: next });
+    setHistory(history);
+  };
   return {
     draft,
     ready,

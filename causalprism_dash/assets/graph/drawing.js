@@ -6,12 +6,20 @@ import { layOut } from "./layout.js";
 const SMALLEST_SCALE = 0.76;
 const [TIGHTEST, WIDEST] = [0.7, 1.7];
 const PLAIN_HEIGHT = 36;
+const MOST_NAME_CHARACTERS = 30;
 
 const plainWidth = (text) => Math.min(124, Math.max(52, 20 + 7 * String(text).length));
 
+/** A long name without its middle, since names in one table often differ only at their ends. */
+export function shortened(name, most) {
+  const [letters, half] = [[...String(name)], Math.floor(most / 2)];
+  const ends = [letters.slice(0, half), letters.slice(2 - half)].map((end) => end.join("").trim());
+  return letters.length > most ? ends.join("… ") : String(name);
+}
+
 /** A name that may break after its underscores, colons and dots, and before its capitals. */
 export const breakable = (name) =>
-  String(name)
+  shortened(name, MOST_NAME_CHARACTERS)
     .split(/(?<=[_:.])|(?<=[a-z])(?=[A-Z])/)
     .map((part, key) => h("span", { key }, part, h("wbr")));
 
@@ -60,7 +68,12 @@ export function Graph({ nodes, edges, label, gap = 52, last, maxHeight, renderNo
     if (renderNode) return h("div.cp-node", place, renderNode(node));
     const looks = [node.strong && "cp-node-strong", (node.selected || thread?.over === node.id) && "cp-node-selected"];
     const props = { ...place, className: looks.filter(Boolean).join(" "), title: node.title ?? node.label ?? node.id };
-    const choosing = onNode && { type: "button", "aria-pressed": Boolean(node.selected), onClick: () => onNode(node) };
+    const choosing = onNode && {
+      type: "button",
+      "aria-label": node.label ?? node.id,
+      "aria-pressed": Boolean(node.selected),
+      onClick: () => onNode(node),
+    };
     const text = h("span.cp-node-name", breakable(node.label ?? node.id));
     return h(
       `${onNode ? "button" : "div"}.cp-node.cp-node-plain`,

@@ -61,8 +61,15 @@ function Edge({ edge, route, box, lit, onEdge }) {
     tabIndex: 0,
     "aria-label": words,
     "aria-pressed": Boolean(selected),
-    onClick: (event) => (event.stopPropagation(), onEdge(edge)),
-    onKeyDown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), onEdge(edge)),
+    onClick: (event) => {
+      event.stopPropagation();
+      onEdge(edge);
+    },
+    onKeyDown: (event) => {
+      if (!["Enter", " "].includes(event.key)) return;
+      event.preventDefault();
+      onEdge(edge);
+    },
   };
   return h(
     "g.cp-edge",

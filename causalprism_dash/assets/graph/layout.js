@@ -78,14 +78,19 @@ function intoColumns(cells, links, last) {
     const lanes = columns.slice(link.start.rank + 1, link.end.rank).map((column) => column[column.push(cell()) - 1]);
     const chain = [link.start, ...lanes, link.end];
     link.steps = chain.slice(1).map((end, index) => ({ start: chain[index], end }));
-    for (const step of link.steps) (step.start.after.push(step), step.end.before.push(step));
+    for (const step of link.steps) {
+      step.start.after.push(step);
+      step.end.before.push(step);
+    }
   }
   return columns;
 }
 
 /** Order each column by where its neighbours are, back and forth, and keep the order with the fewest crossings. */
 function untangle(columns) {
-  const number = (column) => column.forEach((one, place) => (one.y = (place + 0.5) / column.length));
+  const number = (column) => {
+    for (const [place, one] of column.entries()) one.y = (place + 0.5) / column.length;
+  };
   columns.forEach(number);
   let best = { count: Infinity };
   for (let sweep = 0; sweep < SWEEPS; sweep += 1) {
@@ -99,7 +104,7 @@ function untangle(columns) {
     const count = columns.reduce((sum, column) => sum + crossings(column.flatMap((one) => one.after)), 0);
     if (count < best.count) best = { count, orders: columns.map((column) => [...column]) };
   }
-  best.orders.forEach((order, rank) => (columns[rank] = order));
+  columns.splice(0, columns.length, ...best.orders);
 }
 
 function crossings(steps) {
@@ -123,7 +128,7 @@ function stack(columns) {
   const place = (rank, wish) => {
     const shifts = rising(columns[rank].map((one, index) => wish(one) - offsets[rank][index] - MARGIN));
     const within = (shift) => Math.min(Math.max(shift, 0), tallest - heights[rank]);
-    columns[rank].forEach((one, index) => (one.y = MARGIN + offsets[rank][index] + within(shifts[index])));
+    for (const [index, one] of columns[rank].entries()) one.y = MARGIN + offsets[rank][index] + within(shifts[index]);
   };
   const among = (one) => mean([...one.before.map(({ start }) => start.y), ...one.after.map(({ end }) => end.y)]);
   for (const rank of columns.keys()) place(rank, () => MARGIN + tallest / 2);

@@ -47,14 +47,20 @@ function Editor({ table, offer, storage, opened, folds }) {
   const [, setGraph] = useLinked("graph");
   const { draft } = history;
 
-  const begin = (graph, outcome = chosen.outcome) => (
-    history.edit({ graph: withOutcome(graph, outcome), outcome }),
-    setDialog(null),
-    setEditing(true)
-  );
-  const onFound = (graph) => (begin(graph), setFound(graph.edges));
+  const begin = (graph, outcome = chosen.outcome) => {
+    history.edit({ graph: withOutcome(graph, outcome), outcome });
+    setDialog(null);
+    setEditing(true);
+  };
+  const onFound = (graph) => {
+    begin(graph);
+    setFound(graph.edges);
+  };
   const search = useJob("graph_editor.discover", history.ready && setupReady ? storage : "", onFound);
-  const runSearch = (setup) => (setSetup(setup), search.start({ table, ...searchOf(setup) }));
+  const runSearch = (setup) => {
+    setSetup(setup);
+    search.start({ table, ...searchOf(setup) });
+  };
   const save = async () => {
     const { model, graph } = await call("graph_editor.save", { table, ...draft });
     if (folds) history.rebase(model);
@@ -63,7 +69,7 @@ function Editor({ table, offer, storage, opened, folds }) {
     setModel(model);
     return model;
   };
-  const saving = useAction(async () => (await save(), setEditing(false)));
+  const saving = useAction(() => save().then(() => setEditing(false)));
   if (!history.ready || !setupReady) return h(Loading);
 
   const open = (name) => {
@@ -126,7 +132,10 @@ function Editor({ table, offer, storage, opened, folds }) {
         graph,
         outcome,
         disclaimer: offer.disclaimer,
-        save: () => (setEditing(!isFolded), save()),
+        save: () => {
+          setEditing(!isFolded);
+          return save();
+        },
         onClose,
       }),
   ];

@@ -34,7 +34,10 @@ function Panel({ model, handle }) {
     };
     return h(ProfileCard, { key: side, model, side, profile: profiles[side], answer: answers[side], ...handlers });
   };
-  const pick = (profile) => (put({ [picking]: profile }), setPicking(null));
+  const pick = (profile) => {
+    put({ [picking]: profile });
+    setPicking(null);
+  };
   const shared = { model, handle, settled, put };
   return h(
     "div.cp-what-if",

@@ -58,7 +58,7 @@ export function abduce(variables, { values = {}, changes = {} }) {
   return new Map(variables.map(source));
 }
 
-function valueOf(variable, { was, expected, setting }, values) {
+function valueUnder(variable, { was, expected, setting }, values) {
   if (setting) return setting;
   const now = predict(variable, values);
   if (variable.link === "linear") return [was[0] + (now[0] - expected[0])];
@@ -75,7 +75,7 @@ export function evaluate({ variables, most_worlds: mostWorlds }, sources) {
   let worlds = [{ chance: 1, values: new Map() }];
   for (const variable of variables) {
     const { name, base } = variable;
-    for (const { values } of worlds) values.set(name, valueOf(variable, sources.get(name), values));
+    for (const { values } of worlds) values.set(name, valueUnder(variable, sources.get(name), values));
     if (!forks.has(name) || sources.get(name).blurred || worlds.length * (base.length + 1) > mostWorlds) continue;
     worlds = worlds.flatMap((world) => {
       if (!isUncertain(variable, world.values.get(name))) return [world];
@@ -128,9 +128,8 @@ export function standardise(variables, valueFor) {
   const row = [];
   for (const variable of variables) {
     const { columns, mean, scale } = variable;
-    valueFor(variable).forEach(
-      (number, at) => (row[columns[at]] = Math.min(Math.max((number - mean[at]) / scale[at], -1e6), 1e6)),
-    );
+    for (const [at, number] of valueFor(variable).entries())
+      row[columns[at]] = Math.min(Math.max((number - mean[at]) / scale[at], -1e6), 1e6);
   }
   return row;
 }

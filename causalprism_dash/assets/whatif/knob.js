@@ -46,8 +46,11 @@ export function Knob({ variable, side, value, onChange }) {
     "aria-valuemin": low,
     "aria-valuemax": high,
     "aria-valuenow": rounded(variable, value),
-    onPointerDown: (event) =>
-      event.button === 0 && (event.currentTarget.setPointerCapture(event.pointerId), turn(event)),
+    onPointerDown: (event) => {
+      if (event.button !== 0) return;
+      event.currentTarget.setPointerCapture(event.pointerId);
+      turn(event);
+    },
     onPointerMove: (event) => event.currentTarget.hasPointerCapture(event.pointerId) && turn(event),
     onLostPointerCapture: () => {
       if (held.current !== null) onChange(held.current, false);

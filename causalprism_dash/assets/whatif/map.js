@@ -1,4 +1,5 @@
 // The rows around profile A as a biplot, with both profiles on it.
+import { shortened } from "../graph/drawing.js";
 import {
   Await,
   Button,
@@ -67,8 +68,10 @@ function Biplot({ model, found, answers, compares, put }) {
   };
   const onKeyDown = (event) => {
     const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
-    if (step) (event.preventDefault(), setHovered(clamp((hovered ?? -1) + step, 0, scene.points.length - 1)));
     if (event.key === "Enter" && point) adopt(point);
+    if (!step) return;
+    event.preventDefault();
+    setHovered(clamp((hovered ?? -1) + step, 0, scene.points.length - 1));
   };
   const events = {
     onPointerMove: (event) => setHovered(nearest(event)),
@@ -162,17 +165,17 @@ function arrowsOf(model, axes, half) {
     weights.map((weight, axis) => half[axis] + ((axis ? -weight : weight) / size(longest[0])) * half[axis] * 0.72);
   const arrows = longest.map((one) => ({ text: one.text, tip: tip(one) })).sort((a, b) => a.tip[1] - b.tip[1]);
   let floor = 0;
-  return arrows.map((arrow) => ({
-    ...arrow,
-    y: (floor = Math.max(floor + 12, arrow.tip[1] + (arrow.tip[1] < half[1] ? -6 : 12))),
-  }));
+  return arrows.map((arrow) => {
+    floor = Math.max(floor + 12, arrow.tip[1] + (arrow.tip[1] < half[1] ? -6 : 12));
+    return { ...arrow, y: floor };
+  });
 }
 
 const Backdrop = memo(({ scene: { points, arrows, half } }) => {
   const dot = ({ at, heat, row }) =>
     h("circle.cp-biplot-dot", { key: row, cx: at[0], cy: at[1], r: 3.2, style: { "--cp-heat": `${100 * heat}%` } });
   const arrow = ({ text, tip, y }, key) => {
-    const short = text.length > 20 ? `${text.slice(0, 19)}…` : text;
+    const short = shortened(text, 20);
     const x = clamp(tip[0], 3 * short.length, Math.max(0, 2 * half[0] - 3 * short.length));
     return h(
       "g.cp-biplot-arrow",

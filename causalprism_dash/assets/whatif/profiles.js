@@ -4,6 +4,7 @@ import { abduce, evaluate, likeliest, realism, shares } from "./equations.js";
 
 export const SIDES = ["A", "B"];
 const FEWEST_STEPS = 50;
+const DIGITS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 12 });
 
 const powerOfTen = (number) => 10 ** Math.floor(Math.log10(number));
 export const outcomeOf = (model) => model.variables.find(({ name }) => name === model.outcome);
@@ -54,7 +55,10 @@ export function useProfiles(model) {
   }, [shared, model]);
   const latest = useRef();
   latest.current = dragged ?? settled;
-  const put = useCallback((some) => (setShared({ ...latest.current, ...some }), setDragged(null)), []);
+  const put = useCallback((some) => {
+    setShared({ ...latest.current, ...some });
+    setDragged(null);
+  }, []);
   const change = useCallback((side, name, value, dragging) => {
     const old = latest.current[side] ?? latest.current.A;
     const profile = {
@@ -88,8 +92,7 @@ export function rounded(variable, number) {
 }
 
 export function written(variable, value) {
-  if (variable.kind === "number")
-    return rounded(variable, value[0]).toLocaleString("en-US", { maximumFractionDigits: 12 }).replace("-", "−");
+  if (variable.kind === "number") return DIGITS.format(rounded(variable, value[0])).replace("-", "−");
   const level = likeliest(value);
   const share = shares(value)[level];
   return share > 0.9995 ? variable.levels[level] : `${variable.levels[level]} (${format.percent(share)})`;

@@ -20,7 +20,10 @@ export const Target = memo(({ model, handle, settled, put }) => {
       )),
     });
   });
-  const onSubmit = (event) => (event.preventDefault(), search.run());
+  const onSubmit = (event) => {
+    event.preventDefault();
+    search.run();
+  };
   const range = isRisk ? { min: 0, max: 100 } : {};
   const causes = towardsOutcome(model)
     .variables.map(({ name }) => name)

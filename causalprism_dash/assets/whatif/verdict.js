@@ -6,6 +6,7 @@ import { asked, Mark, outcomeName, outcomeOf, typical, written, writtenEffect, w
 const MOST_REASONS = 3;
 const SMALLEST_REASON = 0.03;
 const COMMON = 0.25;
+const LIST = new Intl.ListFormat("en");
 
 export function ProfileCard({ model, side, profile, answer, onSet, onCopy, onPick }) {
   const pick = model.show_rows && h(Button, { small: true, icon: "table", onClick: onPick }, "Pick a row");
@@ -81,7 +82,7 @@ export function reason(model, answers) {
   if (Math.abs(rest) > 0.001 * size) reasons.push(["smaller differences", rest]);
   const clauses = reasons.map(([text, part]) => (reasons.length > 1 ? `${text} (${writtenEffect(model, part)})` : text));
   const moved = `${writtenEffect(model, Math.abs(gap)).slice(1)} ${gap > 0 ? "higher" : "lower"}`;
-  return `B's ${outcomeName(model)} is ${moved} than A's, because of ${new Intl.ListFormat("en").format(clauses)}.`;
+  return `B's ${outcomeName(model)} is ${moved} than A's, because of ${LIST.format(clauses)}.`;
 }
 
 function cause(model, name, answers) {
