@@ -101,7 +101,9 @@ def revoke(desk: Desk, token: str) -> None:
 
 def _describe(desk: Desk, dataset: Dataset) -> dict[str, Any]:
     analyses = [
-        entry | {"handle": handle, "in_use": handle in dataset.results.values(), "own_rules": _own_rules(desk, handle)}
+        entry
+        | {"handle": handle, "in_use": handle in dataset.results.values(), "own_rules": _own_rules(desk, handle)}
+        | {"publishable": desk.owns(handle) and desk.kind(handle) != "log"}
         for handle, entry in reversed(_entries(desk, dataset).items())
     ]
     return {"id": dataset.id, "name": dataset.name, "bytes": desk.store.size(dataset.handles), "analyses": analyses}

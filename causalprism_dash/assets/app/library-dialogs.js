@@ -58,10 +58,12 @@ export function Publish({ item, name, onClose }) {
     );
   return h(
     Dialog,
-    { title: `Publish ${name}`, onClose, footer },
+    { title: "Publish a report", onClose, footer },
     h(
       "p",
-      "Anyone who has the link and can reach this server can read a report on this analysis, until you revoke it.",
+      "Anyone who has the link and can reach this server can read about ",
+      h("strong", name),
+      ", until you revoke it.",
     ),
     link
       ? address("The report", "")

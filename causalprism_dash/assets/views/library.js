@@ -22,14 +22,23 @@ const JOB_POLL_MS = 1500;
 const when = (time) =>
   time ? new Date(1000 * time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" }) : "";
 
-function ItemMenu({ item, name, ask, act }) {
+function ItemMenu({ item, name, publishable, ask, act }) {
   const items = [
     { label: "Rename", icon: "edit", onSelect: () => ask(Rename, item, name) },
-    item.result && { label: "Publish", icon: "link", onSelect: () => ask(Publish, item, name) },
+    publishable && { label: "Publish", icon: "link", onSelect: () => ask(Publish, item, name) },
     { label: "Export", icon: "download", onSelect: () => act(() => download("workspace.export", item)) },
     { label: "Delete", icon: "remove", onSelect: () => ask(Delete, item, name) },
   ];
   return h(Menu, { label: `More for ${name}`, icon: "more", iconOnly: true, small: true, items });
+}
+
+function Analysis({ title, in_use: inUse, own_rules: rules }) {
+  return h(
+    "span.cp-library-title",
+    title,
+    inUse && h(Badge, { tone: "info" }, "current"),
+    rules > 0 && h(Badge, null, `${rules} ${rules === 1 ? "rule" : "rules"} of your own`),
+  );
 }
 
 function DatasetCard({ dataset: { id, name, bytes, analyses }, ask, act }) {
@@ -37,20 +46,16 @@ function DatasetCard({ dataset: { id, name, bytes, analyses }, ask, act }) {
     const onClick = () => act(async () => navigate((await call(action, args)) ?? "data"));
     return h(Button, { small: true, "aria-label": `Open ${label}`, onClick }, "Open");
   };
-  const buttons = ({ handle, title }) => {
+  const buttons = ({ handle, title, publishable }) => {
     const item = { dataset: id, result: handle };
     return h(
       "span.cp-library-buttons",
       open("workspace.open_result", item, title),
-      h(ItemMenu, { item, name: title, ask, act }),
+      h(ItemMenu, { item, name: title, publishable, ask, act }),
     );
   };
   const columns = [
-    {
-      label: "Analysis",
-      render: (row) => h("span.cp-row", row.title, row.in_use && h(Badge, { tone: "info" }, "current")),
-    },
-    { label: "Own rules", numeric: true, render: (row) => row.own_rules || "" },
+    { label: "Analysis", render: (row) => h(Analysis, row) },
     { label: "Saved", render: (row) => h("span.cp-muted", when(row.time)) },
     { label: h("span.cp-unseen", "Actions"), numeric: true, render: buttons },
   ];
@@ -113,7 +118,7 @@ function Storage({ contents: { used_bytes: used, most_bytes: most, loose_bytes: 
       h(
         Notice,
         { tone: "info", action: tidy },
-        `${format.bytes(loose)} are in drafts and steps that no data set lists.`,
+        `Drafts that no data set lists take ${format.bytes(loose)}.`,
       ),
     jobs.length > 0 && h("div.cp-stack", h("h3", "Jobs under way"), jobs.map(progress)),
   );
