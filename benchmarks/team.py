@@ -17,7 +17,7 @@ from typing import IO, Any, Self
 import psutil
 import requests
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 180
 BEHIND_PROXY = {"CAUSALPRISM_USER_HEADER": "X-User", "CAUSALPRISM_PROXY": "127.0.0.1"}
 PROGRAMS = Path(sys.executable).parent
 ROOT = Path(__file__).parents[1]

@@ -41,6 +41,7 @@ def _cancel_at_moments(server: Server, programs: list[Program], content: bytes) 
         until(lambda job=job, moment=moment: user.call("kit.job_status", job=job).get("share", 1) >= moment)
         time.sleep(0.2)
         processes = [process for program in programs for process in program.family()]
+        assert user.call("kit.job_status", job=job)["state"] == "running", "The job was too short. Give more --rows."
         start = time.monotonic()
         user.call("kit.dismiss_job", job=job)
         delays.append(round(_idle_from(processes) - start, 2))

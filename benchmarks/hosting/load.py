@@ -18,6 +18,7 @@ from benchmarks.team import BEHIND_PROXY, Server, Visitor
 
 BROWSED_ROWS, MINED_ROWS = 12_000, 100_000
 THINKING_SECONDS = (1, 5)
+ROWS_IN_VIEW = 6
 MEMORY_SAMPLES = 10
 
 
@@ -46,14 +47,18 @@ class Browser:
         self.timed("page", lambda: self.user.page("subgroups"))
         self.call("dashboard.header")
         self.call("role_picker.describe", result=self.found)
+        self.call("evidence_panel.about", result=self.found)
         self.rules = [row["rule"] for row in self.call("subgroup_ranking.shortlist", found=self.found)["rows"]]
         self.call("covariate_projection.dots", found=self.found)
         self.select()
+        for rule in self.rules[:ROWS_IN_VIEW]:
+            self.call("subgroup_ranking.evidence_mark", found=self.found, rule=rule)
 
     def select(self) -> None:
         rule = self.chance.choice(self.rules or ["everyone"])
         for action in ("effect_validation.matched", "covariate_projection.members"):
             self.call(action, found=self.found, rule=rule)
+        self.call("evidence_panel.show", result=self.found, rule=rule)
 
     def preview_rule(self) -> None:
         self.call("subgroup_ranking.preview", found=self.found, text=self.new_rule())
@@ -92,7 +97,8 @@ def keep_mining(user: Visitor, table: str, end: float) -> int:
 def measure(folder: Path, users: int, seconds: int) -> dict[str, Any]:
     timings: dict[str, list[float]] = defaultdict(list)
     with Server(folder, "--workers", 2, **BEHIND_PROXY) as server, ThreadPoolExecutor(users + 2) as threads:
-        browsers = [Browser(server.address, number, timings) for number in range(users)]
+        with ThreadPoolExecutor(3) as setting_up:
+            browsers = list(setting_up.map(lambda number: Browser(server.address, number, timings), range(users)))
         miners = [Visitor(server.address, f"miner-{number}") for number in range(2)]
         tables = [
             miner.open_file("large.parquet", campaign_parquet(MINED_ROWS, n))["table"] for n, miner in enumerate(miners)

@@ -50,6 +50,11 @@ class Cache:
             for key in list(filter(unwanted, self._values)):
                 del self._values[key]
 
+    def keep_last(self, count: int) -> None:
+        with self._lock:
+            while len(self._values) > count:
+                self._values.popitem(last=False)
+
     def _overfull(self) -> bool:
         size = sum(size for _, size in self._values.values())
         return len(self._values) > self._most_values or size > self._most_bytes

@@ -12,7 +12,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +74,8 @@ class Job:
             try:
                 job._write(**WAITING)
                 write_json(job._request_file, {"name": name_of(function), "slot": slot, "arguments": arguments})
-                executor.submit(job.run, function, getattr(executor, "parts", Parts)).add_done_callback(finish)
+                parts, is_apart = getattr(executor, "parts", Parts), not isinstance(executor, ThreadPoolExecutor)
+                executor.submit(job.run, function, parts, is_apart).add_done_callback(finish)
             except BaseException:
                 waiting.release()
                 job.dismiss()
@@ -124,8 +125,8 @@ class Job:
         """Whether the job was dismissed."""
         return not self._request_file.exists()
 
-    def run(self, function: Callable[..., Any], parts: type[Parts]) -> None:
-        """Do the job in this process, and record how it ended."""
+    def run(self, function: Callable[..., Any], parts: type[Parts], is_apart: bool) -> None:
+        """Do the job in this process, and record how it ended. ``is_apart`` says that this one answers no requests."""
         if not self.desk.folder.exists():
             raise CausalPrismError(f'A worker cannot see the workspace. Give every worker "{self.desk.path}".')
         started = time.monotonic()
@@ -133,6 +134,8 @@ class Job:
             ending = self._attempt(function, parts)
             self._end(**ending)
         self._tidy()
+        if is_apart:
+            self.desk.store.free_memory()
         facts = {"job": name_of(function), "state": ending["state"], "seconds": round(time.monotonic() - started, 3)}
         log.info("job", extra={"facts": facts})
 

@@ -162,6 +162,10 @@ class Store:
         self._results.discard(lambda handle: handle not in reachable)
         self.derived.discard(lambda key: key[0] not in reachable)
 
+    def free_memory(self) -> None:
+        """Hold only the last few results, in a process that makes new ones and shows none."""
+        self._results.keep_last(8)
+
     def _lock(self) -> FileLock:
         return FileLock(self.path / "store.lock", poll_interval=0.005)
 

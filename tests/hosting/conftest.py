@@ -1,9 +1,17 @@
+import os
+
 import pytest
 
 import causalprism_dash as cp
 from benchmarks.team import Visitor
 from causalprism_dash.app.hosting.settings import Settings
 from causalprism_dash.app.hosting.site import site
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    """These tests save thousands of small files. The servers that they kill are other processes, which still wait."""
+    monkeypatch.setattr(os, "fsync", lambda _: None)
 
 
 @pytest.fixture(scope="session")

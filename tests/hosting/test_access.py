@@ -1,5 +1,9 @@
+import errno
 import json
 import logging
+import os
+import shutil
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import flask
@@ -15,7 +19,7 @@ from causalprism_dash.app.hosting.accounts import Accounts
 from causalprism_dash.app.hosting.logs import JsonLines
 from causalprism_dash.app.hosting.settings import Settings
 from causalprism_dash.callbacks import wiring
-from causalprism_dash.workspace import links
+from causalprism_dash.workspace import datasets, links
 
 PASSWORD = "correct horse"
 ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
@@ -67,6 +71,11 @@ def test_another_address_needs_a_way_to_sign_in():
     assert "causalprism users add" in str(error)
 
 
+def test_a_public_address_needs_a_way_to_sign_in_under_any_server(make_site):
+    with pytest.raises(cp.CausalPrismError, match="causalprism users add"):
+        make_site(public_url="https://causal.example/")
+
+
 @pytest.mark.parametrize(
     ("settings", "lacking"),
     [({"user_header": "X-User"}, "PROXY"), ({"oidc_issuer": "x"}, "OIDC_ALLOW"), ({"proxy": "*"}, "PROXY")],
@@ -114,10 +123,35 @@ def test_attempts_to_sign_in_are_limited(accounts, make_site, monkeypatch):
     assert sign_in(client).status_code == 303
 
 
+def test_on_a_full_disk_a_user_can_still_sign_in_and_delete(accounts, make_site, workspace, small_table, monkeypatch):
+    desk, client = workspace.desk_of("ada"), make_site().test_client()
+    dataset = datasets.use(desk, datasets.Dataset("Large", desk.keep(small_table)))
+    assert sign_in(client).status_code == 303
+
+    def only_the_reserve_is_left(_):
+        if (workspace.path / "reserve").exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    def call(action, **arguments):
+        return client.post(f"/_causalprism/call/{action}", json=arguments, headers={"X-CausalPrism-Browser": "a"}).json
+
+    monkeypatch.setattr(os, "fsync", only_the_reserve_is_left)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    assert sign_in(client).status_code == 303
+    assert "disk is full" in call("kit.remember", key="note", value=1)["error"]
+    assert call("workspace.delete", dataset=dataset.id) == {"value": None}
+    assert list(workspace.path.glob("objects/*")) == []
+
+
 def test_signing_in_and_out_in_a_browser_under_a_prefix(accounts, make_site, serve, page, accessible):
+    page.emulate_media(color_scheme="dark")
     page.goto(serve(make_site(public_url="http://localhost/causal/")) + "/causal/")
-    accessible(page)
     page.get_by_label("Name").fill("ada")
+    page.get_by_label("Password").fill("mistyped")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("is wrong")
+    expect(page.locator("html")).to_have_attribute("data-bs-theme", "dark")
+    accessible(page)
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Marketing campaign").click()

@@ -114,6 +114,11 @@ def test_the_same_requests_do_reach_the_owners_data(world):
         assert any(SECRET in client.post(f"/_causalprism/call/{name}", json=one).text for one in tries), name
 
 
+def link_request(token):
+    address = {"id": "cp-link", "property": "pathname", "value": f"/shared/{token}/"}
+    return {"output": "cp-shared.children", "outputs": {"id": "cp-shared", "property": "children"}, "inputs": [address]}
+
+
 def test_no_route_or_page_gives_anothers_data(world, bob):
     paths = {
         re.sub("<.*?>", name, rule.rule) for rule in world.server.url_map.iter_rules() for name in world.names[:-1]
@@ -121,6 +126,9 @@ def test_no_route_or_page_gives_anothers_data(world, bob):
     answers = [bob.open(path, method=method, json={}) for path in paths for method in ("GET", "POST")]
     pages = [bob.post("/_dash-update-component", json=page_request(name)) for name in all_pages()]
     assert [callback["output"] for callback in bob.get("/_dash-dependencies").json] == ["cp-page.children"]
+    assert [callback["output"] for callback in bob.get("/shared/_dash-dependencies").json] == ["cp-shared.children"]
+    answers += [bob.post("/shared/_dash-update-component", json=link_request(name)) for name in world.names[:-1]]
+    assert links.REVOKED in answers[-1].text
     assert all(page.status_code == 200 for page in pages)
     assert not any(SECRET.encode() in answer.data for answer in [*answers, *pages])
 

@@ -1,5 +1,10 @@
 """Real servers, a real scheduler and real workers."""
 
+import http.client
+import sys
+from contextlib import suppress
+from itertools import cycle
+
 import pandas as pd
 import pytest
 from distributed import Client
@@ -7,8 +12,8 @@ from distributed import Client
 import causalprism_dash as cp
 from benchmarks.hosting import crashes
 from benchmarks.hosting.tables import campaign_csv
-from benchmarks.team import DaskCluster, Server, Visitor, free_port, until
-from causalprism_dash.workspace.jobs import Job
+from benchmarks.team import DaskCluster, Program, Server, Visitor, free_port, until
+from causalprism_dash.workspace.jobs import UNFINISHED, Job
 from causalprism_dash.workspace.store import Store
 from tests.hosting import remote_jobs
 
@@ -66,6 +71,61 @@ def test_serve_opens_a_file_and_loses_nothing_when_it_is_killed(tmp_path):
         analyst = crashes.Analyst(server)
         analyst.suffer(server.kill, server.start)
     assert analyst.check_every_byte() > len(analyst.results)
+
+
+def test_requests_sent_to_alternating_workers_give_the_same_ids_and_results(tmp_path, make_site, serve):
+    with Server(tmp_path) as server:
+        workers = [Visitor(server.address), Visitor(serve(make_site()))]
+        turns = cycle(workers)
+        file = next(turns).upload("own.csv", campaign_csv(900))
+        assert next(turns).run("loading.open_file", file=file) == "data"
+        dataset = next(turns).page("data")["data-preview"]["dataset"]
+        jobs = [
+            worker.start("role_picker.run", worker.address, **worker.mining(dataset["table"])) for worker in workers
+        ]
+        (found,) = {worker.wait(job)["result"] for worker, job in zip(reversed(workers), jobs, strict=True)}
+        next(turns).save(dataset["id"], found)
+        next(turns).call("subgroup_ranking.edit", found=found, add={"age > 50": "Older"}, remove=[])
+        first, second = (
+            [
+                worker.page("subgroups"),
+                worker.call("subgroup_ranking.shortlist", found=found),
+                worker.call("effect_validation.matched", found=found, rule="age > 50"),
+            ]
+            for worker in workers
+        )
+    assert first == second
+    assert first[1]["rows"][0]["name"] == "Older"
+
+
+def test_a_server_that_forks_after_loading_runs_jobs_and_stores_no_half_upload(tmp_path):
+    port = free_port()
+    command = [sys.executable, "-m", "gunicorn", "--preload", "--no-control-socket", f"--bind=127.0.0.1:{port}"]
+    with Program([*command, "causalprism_dash.app.wsgi"], tmp_path / "log", CAUSALPRISM_WORKSPACE=str(tmp_path)):
+        user = Visitor(f"http://127.0.0.1:{port}")
+        until(lambda: user.request("GET", "health"))
+        cut_short = http.client.HTTPConnection("127.0.0.1", port)
+        cut_short.request("POST", "/_causalprism/upload", b"a\n1\n", user.headers | {"Content-Length": "100"})
+        cut_short.close()
+        assert user.call("workspace.contents")["used_bytes"] == 0
+        assert user.open_file("whole.csv", b"a\n1\n2\n")["name"] == "whole.csv"
+
+
+def test_jobs_fail_with_a_retry_when_the_scheduler_dies_and_run_once_it_is_back(tmp_path):
+    desk = cp.Workspace(tmp_path / "workspace").desk()
+    with DaskCluster(tmp_path, 0) as cluster, cp.Cluster(cluster.address) as executor:
+
+        def start():
+            with suppress(cp.CausalPrismError):
+                return Job.start(desk, executor, remote_jobs.find_processes, {})
+
+        job = until(start)
+        cluster.scheduler.kill()
+        assert until(lambda: (status := job.status())["state"] not in UNFINISHED and status)["retry"]
+        cluster.scheduler.start()
+        cluster.add_worker()
+        job = until(start)
+        assert set(until(lambda: job.status().get("result"))) == {cluster.workers[0].process.pid}
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

@@ -60,6 +60,26 @@ def test_a_link_gives_rows_only_by_choice_and_only_until_revoked(ada, small_tabl
     assert {requests.get(answer.url).status_code for answer in (page, rows)} == {404}
 
 
+def test_a_published_policy_names_no_case(team, tmp_path, small_table):
+    cases = small_table.set_axis([f"customer-{number}" for number in range(len(small_table))]).head(400)
+    effects = cp.Study(cases, treatment="voucher", outcome="spend").individual_effects()
+    cp.save(cp.allocate(effects, budget=100), tmp_path / "policy")
+    user = team("ada")
+    user.run("loading.open_file", file=user.upload("policy.cprism", (tmp_path / "policy").read_bytes()))
+    (dataset,) = user.call("workspace.contents")["datasets"]
+    link = user.run(
+        "workspace.publish", dataset=dataset["id"], result=dataset["analyses"][0]["handle"], with_rows=False
+    )
+    page = requests.get(f"{user.address}/{link['path']}").text
+    assert "Policy for spend" in page
+    assert "customer-" not in page
+
+
+def test_a_rule_past_the_limit_is_refused(ada):
+    with pytest.raises(Refused, match="100,000"):
+        ada.call("subgroup_ranking.edit", found=ada.item["result"], add={"age > 1 and " * 9000: None}, remove=[])
+
+
 def test_tidying_deletes_only_what_nothing_leads_to(ada, workspace):
     desk = workspace.desk_of("ada")
     listed = desk.handles()

@@ -10,6 +10,7 @@ import causalprism_dash as cp
 from benchmarks.team import until
 from causalprism_dash.workspace.executors import JobProcesses
 from causalprism_dash.workspace.jobs import UNEXPECTED, UNFINISHED, Job
+from causalprism_dash.workspace.stopping import GRACE_SECONDS
 
 started, stopped, works = Event(), Event(), []
 
@@ -41,8 +42,17 @@ def die(desk, work):
 
 
 def sleep_in_one_call(desk, work):
-    work.step(0.5, f"{os.getpid()}")
+    work.step(0.5, "Sleeping")
     time.sleep(600)
+
+
+def sleep_in_a_part(desk, work):
+    work.part(0.5, 1).map(time.sleep, [600], "Sleeping")
+
+
+def outlast_a_cancel(desk, work):
+    time.sleep(3 * GRACE_SECONDS)
+    return "whole"
 
 
 def start(workspace, function, slot="", **arguments):
@@ -118,7 +128,8 @@ def test_a_job_reports_a_full_disk_without_writing(workspace, monkeypatch):
 def test_a_job_process_that_dies_or_hangs_is_replaced(tmp_path):
     workspace = cp.Workspace(tmp_path, executor=JobProcesses(int, count=1))
     assert "died" in ending(start(workspace, die))["message"]
-    job = start(workspace, sleep_in_one_call)
-    until(lambda: job.status().get("share"))
-    job.dismiss()
-    assert ending(start(workspace, double, number=4))["result"] == [4, 4]
+    for hang in (sleep_in_one_call, sleep_in_a_part):
+        job = start(workspace, hang)
+        until(lambda job=job: job.status().get("share"))
+        job.dismiss()
+    assert ending(start(workspace, outlast_a_cancel))["result"] == "whole"

@@ -21,7 +21,7 @@ TABLE = pd.DataFrame({"x": [1, 2, 3]})
 AWKWARD = pd.DataFrame(
     {
         "年龄": pd.array([1, None, 3], "Int64"),
-        "<b>": pd.Categorical([2, 1, 2]),
+        "<b>": pd.Categorical([2, None, 1], categories=[3, 2, 1], ordered=True),
         "when": pd.to_datetime(["2024-01-31", None, "2024-03-31"]).tz_localize("Europe/Paris"),
         "wait": pd.to_timedelta([1, 2, None], "h"),
         "id": ["007", "NA", None],
@@ -39,6 +39,12 @@ def test_a_table_comes_back_the_same_in_another_process(workspace):
     table = pd.concat([AWKWARD, AWKWARD["id"]], axis=1)
     handle = workspace.desk().keep(table)
     pd.testing.assert_frame_equal(Store(workspace.path).get(handle), table)
+
+
+@pytest.mark.parametrize("values", [[1j], [{}], pd.Series(["\udc80"], dtype=object)])
+def test_a_column_that_cannot_be_saved_is_named(workspace, values):
+    with pytest.raises(cp.CausalPrismError, match='column "odd"'):
+        workspace.desk().keep(pd.DataFrame({"x": [1], "odd": values}))
 
 
 def test_a_handle_follows_from_the_content_alone(workspace, tmp_path):
@@ -79,6 +85,17 @@ def test_sweeps_never_take_what_is_being_saved(workspace):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(keep_and_drop, range(24)))
     assert objects(workspace) == []
+
+
+def test_a_sweep_removes_an_edit_that_a_dead_process_left_half_written(workspace):
+    desk = workspace.desk()
+    desk.remember("note", "kept")
+    old, new = (desk.folder / "settings" / f".{name}.draft" for name in ("old", "new"))
+    old.touch()
+    new.touch()
+    os.utime(old, (0, 0))
+    desk.store.sweep()
+    assert (old.exists(), new.exists(), desk.recall("note")) == (False, True, "kept")
 
 
 def test_changes_made_at_once_are_all_kept(workspace):
