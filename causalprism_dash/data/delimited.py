@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
@@ -24,6 +24,7 @@ SEPARATORS = "\t;|,"
 #: Stands for the separator of a file with one column.
 NO_SEPARATOR = "\x1f"
 HEAD_BYTES = 1 << 20
+STRETCH_BYTES = 1 << 26
 BATCH_ROWS = 20_000
 QUOTES = "'‘’"
 PLAIN_NUMBER = re.compile(r"(-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)?")
@@ -155,15 +156,23 @@ def _split_quickly(
     if (lines := data.count(b"\n")) > 2 * reading.limits.rows + HEAD_ROWS:
         reading.limits.check_shape(lines, width)
     names = [str(place) for place in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=names, skip_rows=skip, block_size=max(1 << 22, width << 14)),
+
+    def parse(start: int, end: int) -> pa.Table:
+        return arrow_csv.read_csv(
+            pa.BufferReader(memoryview(data)[start:end]),
+            arrow_csv.ReadOptions(
+                column_names=names, skip_rows=0 if start else skip, block_size=max(1 << 22, width << 14)
+            ),
             arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
             arrow_csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)), null_values=[""], strings_can_be_null=True
             ),
         )
+
+    # Nothing can interrupt Arrow, so a large file goes to it in stretches of whole lines.
+    cuts = [data.find(b"\n", place) + 1 for place in range(STRETCH_BYTES, len(data), STRETCH_BYTES)]
+    try:
+        table = pa.concat_tables(parse(*span) for span in pairwise([0, *sorted({*cuts, len(data)} - {0})]))
     except pa.ArrowInvalid:
         return []
     texts = (column for column in table.columns if column.type == pa.string())

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -18,6 +16,7 @@ from causalprism_dash.data.grid import Grid, distinct_names, trimmed
 from causalprism_dash.data.kinds import Kind, column_kind
 from causalprism_dash.data.options import Reading, TableLimits
 from causalprism_dash.errors import CausalPrismError, require_choice, require_columns
+from causalprism_dash.work import Work
 
 
 def read_table(
@@ -117,8 +116,7 @@ def _from_cells(
         is_coded = codes[name] and column.dtype.kind in "if"
         return column.mask(column.isin(_as_numbers(codes[name]))) if is_coded else column, own_notes
 
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        columns = list(threads.map(read, range(len(grid.names))))
+    columns = Work().map(read, range(len(grid.names)), "Reading columns")
     notes.extend(note for _, own_notes in columns for note in own_notes)
     table = pd.DataFrame({name: column for name, (column, _) in zip(grid.names, columns, strict=True)}, copy=False)
     if grid.labels is not None and grid.labels[0].as_py() != "1":

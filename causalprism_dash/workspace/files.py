@@ -16,12 +16,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from causalprism_dash.errors import CausalPrismError
 
 DISK_FULL = "The disk is full, so this was not saved. Free some space and try again."
 RESERVE_BYTES = 2**20
+CELLS_AT_ONCE = 5_000_000
 
 
 @contextmanager
@@ -106,7 +108,11 @@ def write_frame(path: Path, frame: pd.DataFrame) -> dict[str, Any]:
     if storable.index.dtype == object and storable.index.nlevels == 1:
         storable.index = pd.Index(_storable(storable.index.to_series()))
     try:
-        storable.to_parquet(path)
+        table, step = pa.Table.from_pandas(storable), max(CELLS_AT_ONCE // max(frame.shape[1], 1), 10_000)
+        # Nothing can interrupt Arrow, so it gets a little at a time.
+        with pq.ParquetWriter(path, table.schema) as writer:
+            for start in range(0, max(len(table), 1), step):
+                writer.write_table(table.slice(start, step))
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, UnicodeError) as error:
         at_fault = (name for name, held in zip(frame, storable, strict=True) if not _fits_parquet(storable[held]))
         subject = next((f'The column "{name}"' for name in at_fault), "The table's index")

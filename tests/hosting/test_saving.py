@@ -122,6 +122,16 @@ def test_past_a_limit_comes_a_refusal(team, workspace, monkeypatch, variable, na
     assert list(workspace.path.glob("objects/*")) == []
 
 
+@pytest.mark.parametrize("note", ["one, two", "one\ntwo"])
+def test_a_large_csv_is_read_and_kept_in_stretches_with_the_same_result(small_table, tmp_path, monkeypatch, note):
+    small_table.sample(25_000, replace=True, random_state=0).assign(note=note).to_csv(tmp_path / "a.csv", index=False)
+    whole = cp.read_table(tmp_path / "a.csv")
+    monkeypatch.setattr("causalprism_dash.data.delimited.STRETCH_BYTES", 100_001)
+    monkeypatch.setattr("causalprism_dash.workspace.files.CELLS_AT_ONCE", 1)
+    cp.save(cp.read_table(tmp_path / "a.csv"), tmp_path / "a.cprism")
+    pd.testing.assert_frame_equal(cp.load(tmp_path / "a.cprism"), whole)
+
+
 def test_the_workspace_page_renames_publishes_exports_and_deletes(dashboard, saved, accessible, tmp_path):
     page = dashboard(saved, at="workspace")
 
