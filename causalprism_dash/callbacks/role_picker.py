@@ -12,7 +12,7 @@ import causalprism_dash as cp
 from causalprism_dash.callbacks.wiring import action, job, work_options
 from causalprism_dash.components.role_form import first_form, search_arguments, study_arguments
 from causalprism_dash.data.kinds import column_kind
-from causalprism_dash.errors import require_columns
+from causalprism_dash.errors import CausalPrismError, require_columns
 from causalprism_dash.work import Work
 from causalprism_dash.workspace.desk import Desk
 
@@ -57,10 +57,17 @@ def check(desk: Desk, table: str, form: dict[str, Any], graph: str | None = None
 
 @job
 def run(desk: Desk, work: Work, table: str, form: dict[str, Any], graph: str | None, make: str) -> str:
+    from causalprism_dash.effects.leaks import REMEDY
+
     study = _study(desk, table, form, graph, **work_options(work.part(0, 0.95)))
-    if make == "study":
-        return desk.keep(study)
-    found = study.mine(**search_arguments(form))
+    try:
+        if make == "study":
+            return desk.keep(study)
+        found = study.mine(**search_arguments(form))
+    except CausalPrismError as error:
+        # Whoever fills in the form has no options to give.
+        error.args = (str(error).replace(REMEDY, "Untick it under Covariates"),)
+        raise
     work.step(0.95, "Saving the result")
     return desk.keep(found)
 

@@ -5,7 +5,9 @@ from dash import Input, Output, html
 from playwright.sync_api import expect
 
 import causalprism_dash as cp
+from causalprism_dash.callbacks import role_picker
 from causalprism_dash.components.role_form import first_form, search_arguments, study_arguments
+from causalprism_dash.work import Work
 from causalprism_dash.workspace import datasets
 
 TABLE = cp.example("campaign").head(900).rename(columns={"orders_last_year": "orders `last` year"})
@@ -32,6 +34,14 @@ def test_the_form_stands_for_the_same_study_as_the_roles(roles):
         assert (getattr(direct.sample, part) == getattr(by_form.sample, part)).all()
     assert direct.covariates == by_form.covariates
     assert (direct.roles.seed, direct.roles.better) == (by_form.roles.seed, search_arguments(form)["direction"])
+
+
+@pytest.mark.parametrize("make", ["study", "subgroups"])
+def test_a_column_that_copies_the_treatment_is_named_in_the_forms_words(workspace, make):
+    desk, table = workspace.desk(), TABLE.assign(sent=TABLE["voucher"])
+    form = first_form(table, {"treatment": "voucher", "outcome": "spend"})
+    with pytest.raises(cp.CausalPrismError, match=r'"sent" copies.*Untick it under Covariates'):
+        role_picker.run(desk, Work(), desk.keep(table), form, None, make)
 
 
 def test_a_host_gets_the_roles_and_shows_the_result(host, accessible):

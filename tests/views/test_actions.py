@@ -149,3 +149,8 @@ def test_the_map_counts_the_whole_table(found, desk):
     members = covariate_projection.members(desk, desk.keep(found), "age <= 35", 'channel == "app"')
     assert members["counts"] == np.bincount(young + 2 * app).tolist()
     assert members["codes"].count("3") == (young & app).sum()
+
+
+@pytest.mark.parametrize("levels", [["jan", "feb", "dec"], ["Monday", "Friday"], ["shop 9", "Shop 10", "web"]])
+def test_categories_are_drawn_in_their_natural_order(levels):
+    assert Profile.of(pd.Series(levels[::-1], name="x")).drawing()["levels"] == levels

@@ -91,7 +91,7 @@ export function Chips({ value, options, onChange, label }) {
     const checked = value.includes(option.value);
     const toggle = () => onChange(checked ? value.filter((other) => other !== option.value) : [...value, option.value]);
     const box = h("input", { type: "checkbox", checked, disabled: option.disabled, onChange: toggle });
-    return h("label.cp-chip", { key: option.value, title: option.title }, box, h("span", option.label));
+    return h("label.cp-chip", { key: option.value, title: option.title ?? option.label }, box, h("span", option.label));
   };
   return h(
     "div.cp-chips",

@@ -43,7 +43,7 @@ function Covariates({ columns, form, change, used, hasGraph }) {
     "div.cp-stack.cp-role-covariates",
     h(
       Field,
-      { label: `Covariates (${kept.length} of ${names.length})`, term: "covariate" },
+      { label: `Covariates (${format.count(kept.length)} of ${format.count(names.length)})`, term: "covariate" },
       h(Chips, { value: kept, options, onChange: keep }),
     ),
     h(
