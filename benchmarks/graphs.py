@@ -96,7 +96,9 @@ def edits() -> None:
 
         refit(graph)
         plain = [measure(refit, graph.remove(*edge)).cpu_seconds for edge in graph.edges]
-        confounded = [cp.CausalGraph(graph.edges, hidden=[edge], nodes=graph.nodes) for edge in graph.undirected]
+        joined = set(map(frozenset, graph.edges))
+        apart = [(name, outcome) for name in graph.nodes if name != outcome and {name, outcome} not in joined]
+        confounded = [cp.CausalGraph(graph.edges, hidden=[pair], nodes=graph.nodes) for pair in apart]
         first = measure(refit, confounded[0]).cpu_seconds
         hidden = [measure(refit, edited).cpu_seconds for edited in confounded[1:]]
         fewer = [measure(refit, without(graph, name)).cpu_seconds for name in table.columns[:5]]

@@ -38,7 +38,8 @@ def simulated(yes_no_every: int) -> tuple[cp.CausalModel, str]:
     return cp.fit_model(graph, table.assign(**{name: table[name] > 0 for name in answers}), outcome), lever
 
 
-def drag(browser, model: cp.CausalModel, lever: str) -> np.ndarray:
+def drag(browser, model: cp.CausalModel, lever: str) -> tuple[np.ndarray, float]:
+    """Each move's milliseconds and whether knob and outcome moved, and the page thread's CPU time for a move."""
     app = Dash(__name__)
     app.layout = cp.WhatIfPanel(model, "knobs")
     cp.register(app)
@@ -54,19 +55,24 @@ def drag(browser, model: cp.CausalModel, lever: str) -> np.ndarray:
         box = knob.bounding_box()
         page.mouse.down()
         knob.evaluate(WATCH)
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
         for angle in 2 * np.sin(np.arange(MOVES) / 6):
             page.mouse.move(box["x"] + box["width"] / 2 + 40 * np.sin(angle), box["y"] + 20 - 40 * np.cos(angle))
-        return np.array(page.evaluate("moves"))
+        metrics = {metric["name"]: metric["value"] for metric in session.send("Performance.getMetrics")["metrics"]}
+        moves = np.array(page.evaluate("moves"))
+        return moves[moves[:, 1] > 0], 1000 * metrics["TaskDuration"] / moves[:, 1].sum()
 
 
 def main() -> None:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     with chromium() as browser:
         for name, every in (("All numbers", 0), ("Every third a yes/no", 3)):
-            moves = drag(browser, *simulated(every))
-            times, _, moved = moves[moves[:, 1] > 0].T
+            moves, cpu = drag(browser, *simulated(every))
+            times, _, moved = moves.T
             spread = f"median {np.median(times):.1f} ms, 95th percentile {np.quantile(times, 0.95):.1f} ms"
             print(f"{name}: {spread}; the outcome had moved by the event's end in {moved.sum():.0f} of {len(moved)}")
+            print(f"  CPU time of the page's thread, painting included: {cpu:.1f} ms for each move")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ from causalprism_dash.graphs.variables import Observations
 MODEL, TREES = "causal model", "boosted trees"
 HELD_OUT_SHARE = 0.25
 MOST_TREE_ROWS = 20_000
+#: Few rounds, since the editor waits for new trees whenever a variable comes or goes.
+TREE_OPTIONS = {"max_iter": 50, "learning_rate": 0.15, "min_samples_leaf": 10, "early_stopping": False}
 MOST_GROUPS = 10
 FEWEST_ROWS_OF_A_GROUP = 10
 
@@ -51,7 +53,7 @@ class Holdout:
         known = train.matrix[train.some_rows(MOST_TREE_ROWS, self.seed)]
         learner = HistGradientBoostingRegressor if self.is_number else HistGradientBoostingClassifier
         leaves = int(np.clip(len(known) // 200, 8, 31))
-        trees = learner(max_leaf_nodes=leaves, min_samples_leaf=10, early_stopping=False, random_state=self.seed)
+        trees = learner(max_leaf_nodes=leaves, random_state=self.seed, **TREE_OPTIONS)
         unseen = np.delete(test.matrix, column, axis=1)
         # On a busy server, trees this small spend far longer waiting for their threads than growing.
         with threadpool_limits(1, "openmp"):

@@ -77,31 +77,31 @@ function edgeWords({ from, to, sign, strength }) {
   return `${from} ${["lowers", "affects", "raises"][sign + 1]} ${to} (strength ${strength.toFixed(2)})`;
 }
 
-const Name = ({ name }) => h("div.cp-node-head", { title: name }, h("span.cp-node-name", breakable(name)));
+const Name = memo(({ name }) => h("div.cp-node-head", { title: name }, h("span.cp-node-name", breakable(name))));
 
-const Controls = memo(
-  ({ variable, state, change }) => {
+function Controls({ variable, state, change }) {
+  const setters = state.map((one) => h(Setter, { key: one.side, variable, change, ...one }));
+  const controls = h(variable.kind === "number" ? "div.cp-knobs" : "div.cp-setter-rows", setters);
+  return h("div.cp-variable", h(Name, { name: variable.name }), controls);
+}
+
+/** One profile's control. A drag draws again only those whose values it moves. */
+const Setter = memo(
+  ({ variable, side, value, set, idle, change }) => {
     const Control = { number: NumberControl, "yes/no": YesNo, category: Levels }[variable.kind];
-    const control = ({ side, value, set, idle }) => {
-      const onChange = (given, dragging) => change(side, variable.name, given, dragging);
-      const words = `Release ${variable.name}, profile ${side}`;
-      const release = h(
-        "button.cp-release",
-        { type: "button", "aria-label": words, title: words, onClick: () => onChange(null) },
-        h(Icon, { name: "close" }),
-      );
-      const className = [set && "cp-held", idle && "cp-idle"].filter(Boolean).join(" ");
-      return h(
-        `div.cp-setter.cp-side-${side}`,
-        { key: side, className },
-        h(Control, { variable, side, value, onChange }),
-        set && release,
-      );
-    };
-    const controls = h(variable.kind === "number" ? "div.cp-knobs" : "div.cp-setter-rows", state.map(control));
-    return h("div.cp-variable", h(Name, variable), controls);
+    const onChange = (given, dragging) => change(side, variable.name, given, dragging);
+    const words = `Release ${variable.name}, profile ${side}`;
+    const release = h(
+      "button.cp-release",
+      { type: "button", "aria-label": words, title: words, onClick: () => onChange(null) },
+      h(Icon, { name: "close" }),
+    );
+    const className = [set && "cp-held", idle && "cp-idle"].filter(Boolean).join(" ");
+    const control = h(Control, { variable, side, value, onChange });
+    return h(`div.cp-setter.cp-side-${side}`, { className }, control, set && release);
   },
-  (old, now) => old.variable === now.variable && JSON.stringify(old.state) === JSON.stringify(now.state),
+  (old, now) =>
+    ["variable", "set", "idle"].every((key) => old[key] === now[key]) && String(old.value) === String(now.value),
 );
 
 const NumberControl = ({ value, ...rest }) => h(Knob, { value: value[0], ...rest });
