@@ -120,10 +120,14 @@ def kill_dask_worker(folder: Path, times: int) -> Analyst:
 
 def measure(folder: Path, kills: int) -> dict[str, Any]:
     """Any loss, damage or job that never ends raises an error."""
-    report = {}
-    for place, scenario in enumerate((kill_server, kill_web_worker, kill_dask_worker)):
-        (folder / scenario.__name__).mkdir()
-        analyst = scenario(folder / scenario.__name__, len(range(place, kills, 3)))
+    scenarios = (kill_server, kill_web_worker, kill_dask_worker)
+
+    def run(place: int) -> tuple[str, dict[str, Any]]:
+        name = scenarios[place].__name__
+        (folder / name).mkdir()
+        analyst = scenarios[place](folder / name, len(range(place, kills, len(scenarios))))
         saved = {"uploads": len(analyst.files), "analyses": len(analyst.results), "objects": analyst.check_every_byte()}
-        report[scenario.__name__] = {"jobs after a kill": dict(analyst.endings), "confirmed and whole": saved}
-    return report
+        return name, {"jobs after a kill": dict(analyst.endings), "confirmed and whole": saved}
+
+    with ThreadPoolExecutor(len(scenarios)) as threads:
+        return dict(threads.map(run, range(len(scenarios))))
