@@ -82,7 +82,7 @@ def trial(x, treated, mean_benefit, seed, learner):
 def main():
     data = patients()
     print("The paper reports 170% more patients treated and 57.83% more clinical gain.")
-    for learner in ["truth", *(sys.argv[1:] or ["auto", "cfrnet"])]:
+    for learner in ["truth", *(sys.argv[1:] or ["auto"])]:
         trials = pd.DataFrame(row for seed in range(SEEDS) for row in trial(*data, seed, learner))
         print(f"\n{learner}, over {SEEDS} seeds")
         print(

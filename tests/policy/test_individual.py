@@ -60,6 +60,16 @@ def test_a_sharp_subgroup_is_found():
     assert root_pehe(cp.Study(table, "t", "y").individual_effects().values, truth) < 0.5 * truth.std()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_rare_levels_and_a_long_tail_give_no_wild_effects(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({f"code {place}": rng.zipf(1.5, 500).clip(max=80).astype(str) for place in range(3)})
+    table = table.assign(wait=rng.lognormal(0, 1, 500), t=rng.integers(2, size=500), y=rng.lognormal(0, 1.5, 500))
+    effects = cp.Study(table, "t", "y").individual_effects()
+    assert np.abs(effects.values).max() < 0.5 * table["y"].max()
+    assert root_pehe(effects.values, 0) < 0.5 * table["y"].std()
+
+
 def test_the_check_matches_plain_formulas(smooth):
     study, truth = smooth
     check, scores = check_effects(study, truth), study.scores

@@ -16,12 +16,16 @@ MOST_DEGREE, ROWS_PER_DEGREE = 6, 15
 STEPS = 12
 #: A curve is held level this many standard deviations past the scores that it has seen.
 MARGIN = 1.0
+#: Nor may it pass the outcomes that were seen by more than this share of their range.
+OVERSHOOT = 0.25
 
 
 class SingleIndex:
     def __init__(self, rows: Rows, seed: int) -> None:
         rows = rows.at_most(MOST_ROWS, seed)
         self.arms = [np.flatnonzero(~rows.treated), np.flatnonzero(rows.treated)]
+        beyond = OVERSHOOT * np.ptp(rows.outcome)
+        self.bounds = rows.outcome.min() - beyond, rows.outcome.max() + beyond
         self.direction = self._first_direction(rows)
         precision = np.ones(len(self.direction))
         for _ in range(STEPS):
@@ -33,7 +37,7 @@ class SingleIndex:
         score = x @ self.direction - self.centre
         return np.column_stack(
             [hermite_e.hermeval(score.clip(*span), curve) for curve, span in zip(self.curves, self.spans, strict=True)]
-        )
+        ).clip(*self.bounds)
 
     def _first_direction(self, rows: Rows) -> np.ndarray:
         """The ridge slopes of the arm in which they explain more."""
@@ -45,7 +49,10 @@ class SingleIndex:
         return max(found, key=lambda pair: pair[0])[1]
 
     def _fit_curves(self, rows: Rows) -> None:
-        """Standardise the score, and give each arm the polynomial of it that has the best BIC."""
+        """Standardise the score, and give each arm the polynomial of it that has the best BIC.
+
+        The errors are leave-one-out, or else a polynomial would swing wildly to pass through a few outlying rows.
+        """
         self.direction = self.direction / max((rows.x @ self.direction).std(), 1e-12)
         self.centre = (rows.x @ self.direction).mean()
         score = rows.x @ self.direction - self.centre
@@ -56,7 +63,8 @@ class SingleIndex:
             q, r = np.linalg.qr(basis * root[:, None])
             target = rows.outcome[arm] * root
             explained = q.T @ target
-            left = np.maximum(target @ target - np.cumsum(explained**2), 1e-9)
+            errors = (target[:, None] - np.cumsum(q * explained, axis=1)) / (1 - np.cumsum(q**2, axis=1)).clip(1e-6)
+            left = np.maximum(np.sum(errors**2, axis=0), 1e-9)
             terms = 1 + int(np.argmin(len(arm) * np.log(left) + np.log(len(arm)) * np.arange(len(left))))
             self.curves.append(np.linalg.lstsq(r[:terms, :terms], explained[:terms], rcond=1e-8)[0])
             seen = score if terms <= 2 else score[arm]

@@ -25,18 +25,23 @@ if TYPE_CHECKING:
 
 CONSTANT = "same for everyone"
 FEWEST_BOOSTED_ROWS = 100
+#: A level needs this many rows, or in a short table this share of them. With fewer, a learner only fits their noise.
+FEWEST_ROWS, LEAST_SHARE = 10, 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
+    """``used`` marks the encoder's features that the stack reads. No effect exceeds ``limit``, the outcome's range."""
+
     encoder: Encoder
+    used: np.ndarray
     stack: Stack
     scale: float
     limit: float
 
     def by_fold(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each fold's effect for each encoded row, and the standard error of their mean."""
-        effects, variance = self.stack.predict(x)
+        effects, variance = self.stack.predict(x[:, self.used])
         return (self.scale * effects).clip(-self.limit, self.limit), self.scale * np.sqrt(variance)
 
     def learners(self) -> pd.DataFrame:
@@ -49,11 +54,12 @@ def fit_predictor(study: Study, learner: Any, options: dict[str, Any], work: Wor
     sample = study.sample
     if not len(study.covariates):
         raise CausalPrismError("The study has no covariates, so no row's effect can differ. Use study.effect().")
-    encoder = sample.encoder
-    learners = _learners(learner, options, len(sample), len(encoder.sources), study.roles.seed, work)
+    x = sample.encoded(np.arange(len(sample)))
+    used = _common(x)
+    learners = _learners(learner, options, len(sample), int(used.sum()), study.roles.seed, work)
     scores, mean, scale = study.scores, sample.outcome.mean(), float(sample.outcome.std())
     rows = Rows(
-        sample.encoded(np.arange(len(sample))),
+        x if used.all() else x[:, used],
         sample.treated,
         (sample.outcome - mean) / scale,
         sample.weights / sample.weights.mean(),
@@ -61,7 +67,14 @@ def fit_predictor(study: Study, learner: Any, options: dict[str, Any], work: Wor
         (np.column_stack([scores.fitted_control, scores.fitted_treated]) - mean) / scale,
     )
     stack = fit_stack(*learners, rows, scores.folds, study.roles.seed, work)
-    return Predictor(encoder, stack, scale, 1.0 if sample.yes_no else np.inf)
+    return Predictor(sample.encoder, used, stack, scale, float(np.ptp(sample.outcome)))
+
+
+def _common(x: np.ndarray) -> np.ndarray:
+    """The features that set more than a few rows apart or, if none does, all of them."""
+    apart = np.minimum((x > x.min(axis=0)).sum(axis=0), (x < x.max(axis=0)).sum(axis=0))
+    common = apart >= min(FEWEST_ROWS, LEAST_SHARE * len(x))
+    return common if common.any() else ~common
 
 
 def _learners(
