@@ -68,6 +68,7 @@ def overview(desk: Desk, causes: str) -> dict[str, Any]:
             "words": lag_words(grid.max_lag, grid.max_lag, grid.clock),
         },
         "steps": int((grid.series >= 0).sum()),
+        "stepLength": None if unit == "steps" else lag_words(1, 1, grid.clock),
         "seriesCount": len(grid.labels),
         "fdr": found.recording.settings.fdr,
         "edges": graph_edges(found, found.accepted.head(MOST_EDGES)),

@@ -21,6 +21,8 @@ MOST_JUMPS = 5
 MOST_COMMON_SEASONS = 2
 #: A series needs this many observations for a trend and seasons of its own.
 LONG_SERIES = 200
+#: In a log, it also needs this many events of the kind.
+FEWEST_OWN_EVENTS = 20
 SERIES_PER_SHARED_STEP = 10
 
 
@@ -58,7 +60,8 @@ def remove_background(line: np.ndarray, grid: Grid, seasons: tuple[int, ...], ra
     bounds = np.searchsorted(series, np.arange(len(grid.starts) + 1))
     for number in np.flatnonzero(np.diff(bounds) >= (LONG_SERIES if len(grid.starts) > 1 else 20)):
         own = slice(bounds[number], bounds[number + 1])
-        _remove_course(values[own], age[own], removed)
+        if not grid.log or np.count_nonzero(line[seen[own]] > 0) >= FEWEST_OWN_EVENTS:
+            _remove_course(values[own], age[own], removed)
     if len(grid.starts) > 1 and not grid.log:
         periods, spent = remove_own_waves(values, age, series)
         removed.periods, removed.slow = removed.periods + tuple(periods), removed.slow + spent

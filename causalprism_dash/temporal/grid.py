@@ -17,6 +17,7 @@ MOST_LAGS = 2_000
 MOST_STEPS = 50_000_000
 FEWEST_ROWS = 20
 PERIODS = 4
+LONG_LOG = 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,9 @@ class Grid:
     def usable(self) -> np.ndarray:
         """The steps that can show an effect: those with a past. Long series can spare a whole ``reach``."""
         spare = np.clip((self.stops - self.starts) // 20, 1, 1 if self.log else self.reach)
-        return (self.series >= 0) & (self.age >= spare[self.series])
+        usable = (self.series >= 0) & (self.age >= spare[self.series])
+        # The step after a log's cut is there only because something happened in it, and would bias every rate.
+        return usable & (np.diff(self.age, prepend=0) == 1) if self.log else usable
 
     @cached_property
     def _shares_steps(self) -> bool:
@@ -155,7 +158,10 @@ def lay_out(table: pd.DataFrame, settings: Settings) -> Grid:
     origins = numbers[opens]
     ages = _whole_steps((numbers - origins[owner]) / clock.step, log)
     # Nothing is known inside a table's gap, so one longer than any window need not be kept at full length.
-    moves = np.where(opens, reach + 1, np.minimum(np.diff(ages, prepend=0), np.inf if log else 2 * reach))
+    whole = np.where(opens, reach + 1, np.diff(ages, prepend=0))
+    moves = np.minimum(whole, 2 * reach)
+    # A log's quiet stretches do tell something, so they are only cut where they make up most of a long line.
+    moves = whole if log and whole.sum() < max(LONG_LOG, 3 * moves.sum()) else moves
     if moves.sum() > MOST_STEPS:
         raise CausalPrismError(
             f"The series take {moves.sum():,.0f} steps, and the limit is {MOST_STEPS:,}. "
@@ -168,6 +174,8 @@ def lay_out(table: pd.DataFrame, settings: Settings) -> Grid:
     series = np.where((steps >= starts[0]) & (steps < stops[owner[latest]]), owner[latest], -1).astype(np.int32)
     age = (ages[latest] + steps - places[latest]).astype(np.int64)
     notes = _notes(len(table) - len(rows), 0 if log else int((moves == 0).sum()))
+    if log and (moves < whole).any():
+        notes.append("Long stretches with no event were cut short, so baselines are those of times near an event.")
     if settings.time is None and times is not None and times.name is not None:
         notes.insert(0, f'The column "{times.name}" gives the times.')
     layout = rows, places, series, age, starts, stops, origins, labels[codes[opens]], table.index

@@ -120,6 +120,18 @@ def test_an_event_log_with_irregular_times():
     assert found(events, "12h", event="what") == [["dose", "rash", 2 * HOUR, 4 * HOUR]]
 
 
+def test_a_mostly_idle_log_is_cut_short_and_gives_the_same_relation():
+    rng = np.random.default_rng(0)
+    doses, visits, rashes = rng.integers(0, 2_000_000, (3, 400))
+    hours = {"dose": doses, "visit": visits, "rash": np.append(doses[:300] + rng.integers(2, 5, 300), rashes[:200])}
+    events = pd.DataFrame([(name, hour) for name in hours for hour in hours[name]], columns=["what", "hour"])
+    causes = cp.find_temporal_causes(events, 8, event="what", time="hour", step=1)
+    assert causes.table.iloc[:, :4].values.tolist() == [["dose", "rash", 2, 4]]
+    assert causes.table["strength"].item() == pytest.approx(0.75, abs=0.08)
+    assert len(causes.recording.grid) < 30_000
+    assert causes.explain("rash", at=hours["rash"][0])["at"].tolist() == [doses[0]]
+
+
 def test_states_of_a_column_of_labels(table):
     stage = np.where(table["dose"], "deep", np.where(table["pulse"] > 85, "awake", "light"))
     assert found(table[["rash"]].assign(stage=stage)) == [['stage == "deep"', "rash", 2, 4]]

@@ -46,7 +46,7 @@ function Headline({ causes, whole, onSettings }) {
     { label: "All hypotheses (CSV)", onSelect: () => saving.run(true) },
   ];
   const facts = [
-    `${format.count(whole.steps, "step")} in ${format.count(whole.seriesCount)} series`,
+    `${format.count(whole.steps, "step")}${whole.stepLength ? ` of ${whole.stepLength}` : ""} in ${format.count(whole.seriesCount)} series`,
     `delays of up to ${whole.lags.words}`,
     `false discovery rate ${+(100 * whole.fdr).toPrecision(3)}%`,
   ];
