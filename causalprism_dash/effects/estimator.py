@@ -208,9 +208,10 @@ class Estimator:
 
     @cached_property
     def _large_square(self) -> float:
-        """The squared error of the kind of unit that most of the variance comes from."""
+        """The squared error of the kind of unit that most of the variance comes from. One alone makes no kind."""
         totals = self._everyone.totals
         squares = (self._everyone.units @ influence(totals)) ** 2 * totals[1] * totals[3]
+        squares[squares.argmax()] = 0
         return float(squares @ squares / (squares.sum() or 1))
 
 

@@ -173,3 +173,15 @@ def test_the_interval_on_lalonde_holds_the_experimental_effect(public_data):
     estimate = study.effect(target="treated")
     assert estimate.low < 1_794 < estimate.high
     assert estimate.value > 0
+
+
+def test_rare_large_outcomes_widen_a_small_subgroup_but_one_stray_value_does_not():
+    table = worlds.simulate("same", rows=4_000, columns=8).table
+    outside = table.index[table["x0"] <= 1.5]
+
+    def width(large):
+        study = cp.Study(table.assign(y=table["y"] + 60 * table.index.isin(outside[:large])), "t", "y")
+        estimate = study.effect("x0 > 1.5")
+        return estimate.high - estimate.low
+
+    assert width(1) < 1.3 * width(0) < width(20) / 2
