@@ -84,14 +84,13 @@ def try_new_data(desk: Desk, work: Work, result: str, file: str | None = None, d
         name, table = other.name, desk.load(str(other.table), "table")
     else:
         stored, reading = desk.load(file, "file"), next((one.reading for one in listed if result in one.handles), {})
-        try:
-            name, table = stored.name, read_table(stored.path, **reading, limits=desk.quotas.table_limits)
-        finally:
-            datasets.release(desk, {file})
+        name, table = stored.name, read_table(stored.path, **reading, limits=desk.quotas.table_limits)
     evaluated = found.evaluate(table, subgroup_list.listed(desk, result)["rule"], **work_options(work))
     evidence_choices.save(
         desk, result, "new_data", {"name": name, "rows": json.loads(evaluated.to_json(orient="records"))}
     )
+    if file is not None:
+        datasets.drop_unlisted(desk, {file})
 
 
 def _study(desk: Desk, result: str) -> Any:
