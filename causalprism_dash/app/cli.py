@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -28,8 +29,12 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # At the usual threshold, collecting garbage takes a sixth of the time of importing the libraries.
+    gc.set_threshold(100_000)
     try:
         build()(prog_name="causalprism")
     except CausalPrismError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # Nor is a last collection worth the wait before the process ends.

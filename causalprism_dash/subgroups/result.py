@@ -20,7 +20,6 @@ from causalprism_dash.effects.roles import as_names
 from causalprism_dash.errors import CausalPrismError, listing
 from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.rule import Rule
-from causalprism_dash.subgroups.evidence.evidence import Evidence
 from causalprism_dash.subgroups.mining import Miner
 from causalprism_dash.subgroups.objectives import DEFAULT
 from causalprism_dash.subgroups.settings import Settings
@@ -29,6 +28,7 @@ from causalprism_dash.work import Work, one_blas_thread
 
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
+    from causalprism_dash.subgroups.evidence.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,6 +141,8 @@ class Subgroups(Displayed):
 
     def evidence(self, rule: Rule | str | None = None, *, negative_control: str | None = None) -> Evidence:
         """Whether to believe a rule's effect, judged on the held-out rows. See ``Study.evidence``."""
+        from causalprism_dash.subgroups.evidence.evidence import Evidence
+
         rule = Rule.of(rule)
         return Evidence(self.study, rule, self.estimator_for(rule), self.effect(rule), self, negative_control)
 
