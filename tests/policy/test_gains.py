@@ -75,6 +75,16 @@ def test_the_rule_list_keeps_the_budget_and_states_its_loss(cases, policy, budge
     assert all(rule.length <= 3 for rule in found.rules)
 
 
+def test_a_rule_names_few_levels_of_a_column_that_has_many():
+    rng = np.random.default_rng(0)
+    ward, treated = rng.integers(30, size=3_000), rng.integers(2, size=3_000)
+    table = pd.DataFrame({"ward": [f"w{code}" for code in ward], "t": treated})
+    table["y"] = treated * (ward - 15) / 5 + rng.normal(size=3_000)
+    found = cp.allocate(cp.Study(table, "t", "y").individual_effects(), 1, 1_200).rule_list()
+    assert max(str(rule).count('"w') for rule in found.rules) <= 6
+    assert found.loss < 0.15
+
+
 def test_the_listing_holds_the_treated_best_first(policy):
     listing = policy.listing()
     assert len(listing) == policy.treat.sum()

@@ -14,6 +14,8 @@ from causalprism_dash.effects.policy.stakes import Stakes
 from causalprism_dash.rules.rule import Rule
 
 MOST_COLUMNS = 8
+#: A condition names at most this many levels, so that the list stays short.
+MOST_LEVELS = 6
 BEAM = 4
 #: Each condition must add this share of the policy's gain.
 WORTH = 0.01
@@ -174,9 +176,17 @@ def _runs(size: int, missing: bool) -> np.ndarray:
 
 
 def _best_levels(nets: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The best level, the best two, and so on."""
-    places = np.argsort(np.argsort(np.where(counts > 0, -nets / counts.clip(min=1), np.inf), kind="stable"))
-    return places <= np.arange(np.count_nonzero(counts))[:, None]
+    """A few of the best levels, or all but a few of the worst."""
+    return np.vstack([_leading(nets, counts), ~_leading(-nets, counts)])
+
+
+def _leading(nets: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Of the levels that bring most, the richest, the two richest, and so on. The last code pools unnamed levels."""
+    present = np.flatnonzero(counts[:-1])
+    named = present[np.argsort(-nets[present], kind="stable")[:MOST_LEVELS]]
+    choices = np.zeros((len(named), len(nets)), dtype=bool)
+    choices[:, named[np.argsort(-nets[named] / counts[named], kind="stable")]] = np.tri(len(named), dtype=bool)
+    return choices
 
 
 def _described(rules: list[Rule], stakes: Stakes, table: pd.DataFrame, treat: np.ndarray, budget: float) -> RuleList:
