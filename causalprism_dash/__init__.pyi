@@ -45,3 +45,5 @@ from .workspace.archive import save as save
 from .workspace.cluster import Cluster as Cluster
 from .workspace.quotas import Quotas as Quotas
 from .workspace.workspace import Workspace as Workspace
+
+__version__: str

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import asdict, replace
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from causalprism_dash.effects.responses import role_columns
 from causalprism_dash.effects.roles import Better, Roles, as_names
 from causalprism_dash.effects.sample import Sample, draw_sample
 from causalprism_dash.effects.scores import Scores, fit_scores
-from causalprism_dash.errors import CausalPrismError, listing, require_choice
+from causalprism_dash.errors import CausalPrismError, listing, require_choice, require_seed
 from causalprism_dash.rules.coverage import Coverage
 from causalprism_dash.rules.rule import Rule, column_names
 from causalprism_dash.work import Cancel, Progress, Work
@@ -56,8 +56,7 @@ class Comparison:
         if not isinstance(table, pd.DataFrame):
             raise CausalPrismError(f"A study needs a DataFrame, not a {type(table).__name__}. Use cp.read_table.")
         require_choice("better", better, ("higher", "lower"))
-        if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
-            raise CausalPrismError(f"The seed must be a whole number from 0 to {2**32 - 1:,}, not {seed}.")
+        require_seed(seed)
         learnt = hasattr(propensity, "fit")
         self._learners: tuple[Any, Any] = (propensity if learnt else None, outcome_learner)
         for option, learner in zip(("propensity", "outcome_learner"), self._learners, strict=True):

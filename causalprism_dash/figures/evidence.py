@@ -74,8 +74,15 @@ def contour_figure(evidence: Evidence) -> theme.Figure:
     contour |= {"line": {"color": theme.NEUTRAL}, "hovertemplate": hover + ": at worst %{z:.3g}<extra></extra>"}
     needed = (sensitivity.value / (sensitivity.scale or np.inf)) ** 2
     edge = np.linspace(needed / (top + needed) if needed else 0, right, 60).clip(1e-9)
-    erased = {"x": [*edge, right], "y": [*(needed * (1 - edge) / edge), top], "mode": "lines", "hoverinfo": "skip"}
-    erased |= {"fill": "toself", "fillcolor": "rgba(200,80,30,0.13)", "line": {"color": theme.BAD, "width": 1.5}}
+    erased = {
+        "x": [*edge, right],
+        "y": [*(needed * (1 - edge) / edge), top],
+        "mode": "lines",
+        "hoverinfo": "skip",
+        "fill": "toself",
+        "fillcolor": "rgba(200,80,30,0.13)",
+        "line": {"color": theme.BAD, "width": 1.5},
+    }
     names = [theme.plain(name, NAME_CHARACTERS) for name in benchmarks["covariate"]]
     measured = {
         "x": benchmarks["treatment_share"].tolist(),

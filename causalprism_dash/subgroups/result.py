@@ -164,7 +164,7 @@ class Subgroups(Displayed):
 
         For each outcome, the intervals hold for all the rules at once.
         """
-        rules, tables = list(self.rules if rules is None else map(Rule.of, rules)), []
+        chosen, tables = self._chosen(rules), []
         for outcome in as_names(outcomes):
             if used := [name for name in role_columns(self.study.table, outcome) if name in self.study.covariates]:
                 raise CausalPrismError(
@@ -175,7 +175,7 @@ class Subgroups(Displayed):
             other.fit(**work)
             held_out = other.among_sample(self.study.over_table(self.miner.held_out, False))
             miner = Miner(other, replace(self.settings, objectives=DEFAULT), held_out)
-            table = tabulate(miner, rules, [self.family(rule) for rule in rules], Work())
+            table = tabulate(miner, chosen, [self.family(rule) for rule in chosen], Work())
             tables.append(table.assign(outcome=outcome, yes_no=other.sample.yes_no))
         columns = ["rule", "outcome", "effect", "low", "high", "differs", "rows_estimated", "yes_no"]
         return pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
@@ -186,11 +186,11 @@ class Subgroups(Displayed):
         It has the columns of ``table``, and the earlier estimates as ``effect_before``, ``low_before`` and
         ``high_before``. All new rows are used, since the search saw none of them. ``attrs["notes"]`` has the notes.
         """
-        rules, study = list(self.rules if rules is None else map(Rule.of, rules)), self.study.with_table(table)
+        chosen, study = self._chosen(rules), self.study.with_table(table)
         study.fit(**work)
         miner = Miner(study, self.settings, np.ones(len(study.sample), dtype=bool))
-        result = tabulate(miner, rules, [len(rules)] * len(rules), Work())
-        result = result.join(self.assess(rules)[["effect", "low", "high"]].add_suffix("_before"))
+        result = tabulate(miner, chosen, [len(chosen)] * len(chosen), Work())
+        result = result.join(self.assess(chosen)[["effect", "low", "high"]].add_suffix("_before"))
         result.attrs["notes"] = study.notes
         return result
 
@@ -226,6 +226,9 @@ class Subgroups(Displayed):
         table, front = (pd.DataFrame(stored[name]) for name in ("table", "front"))
         table, front = (each.astype({name: empty.dtypes.get(name, float) for name in each}) for each in (table, front))
         return cls(miner, table, front, tuple(map(Rule.parse, table["rule"])), rows["effect"].to_numpy())
+
+    def _chosen(self, rules: Iterable[Rule | str] | None) -> list[Rule]:
+        return list(self.rules if rules is None else map(Rule.of, rules))
 
     def __repr__(self) -> str:
         shown = self.table[["rule", "effect", "low", "high", "differs", "coverage"]]

@@ -19,6 +19,7 @@ from causalprism_dash.effects.evidence.support import Support, support
 from causalprism_dash.notebook import Displayed
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.evidence import stability, verdict
+from causalprism_dash.subgroups.evidence.verdict import Grade
 from causalprism_dash.work import Cancel, Progress
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Evidence(Displayed):
         return verdict.verdict(self)
 
     @property
-    def grade(self) -> verdict.Grade:
+    def grade(self) -> Grade:
         """``"unclear"`` if the interval holds zero, ``"doubtful"`` if a check fails, and otherwise ``"holds up"``."""
         return verdict.grade(self)
 
