@@ -106,4 +106,4 @@ def test_the_bank_case_study_from_the_raw_file(dashboard, public_data, workspace
     study = workspace.desk().load(datasets.current(workspace.desk()).results["subgroups"]).study
     assert (study.roles.treatment, study.roles.exclude) == ("campaign > 2", ("duration",))
     page.get_by_role("button", name="Change roles").click()
-    expect(page.get_by_role("checkbox", name="duration")).not_to_be_checked()
+    expect(page.get_by_role("group", name="Roles").get_by_role("checkbox", name="duration")).not_to_be_checked()
