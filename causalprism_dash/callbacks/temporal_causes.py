@@ -115,7 +115,7 @@ def timeline(desk: Desk, causes: str, effect: str, step: int | None) -> dict[str
     events = desk.derived(causes, ("moments", str(effect)), lambda: moments(found.recording, str(effect)))
     step = _opening(found, effect, events) if step is None else _whole(step, len(grid))
     series = _whole(int(grid.series[step]), len(grid.starts))
-    steps = _page(grid.starts[series], grid.stops[series], step, grid.reach)
+    steps = _page(grid.starts[series], grid.stops[series], step, grid.reach, grid.age)
     lanes = found.accepted.loc[found.accepted["effect"] == effect, "cause"].unique()[:MOST_LANES]
     earlier, later = events[events < step], events[events > step]
     firsts = dict(zip(grid.series[events[::-1]].tolist(), events[::-1].tolist(), strict=True))
@@ -157,11 +157,14 @@ def _whole(number: object, count: int) -> int:
     return number
 
 
-def _page(first: int, stop: int, step: int, reach: int) -> np.ndarray:
+def _page(first: int, stop: int, step: int, reach: int, age: np.ndarray) -> np.ndarray:
     """Fixed stretches, so that a click does not move the timeline. Each shows the lags before its first step."""
     length = max(120, 10 * reach)
     start = first + (step - first) // length * length
-    return np.arange(max(first, start - reach), min(stop, start + length))
+    steps = np.arange(max(first, start - reach), min(stop, start + length))
+    # A long pause takes few steps but much of the time axis, so the stretch ends at one.
+    pauses = np.cumsum(np.diff(age[steps], prepend=age[steps[0]]) > length / 2)
+    return steps[pauses == pauses[step - steps[0]]]
 
 
 def _opening(found: cp.Causes, effect: str, events: np.ndarray) -> int:
