@@ -17,7 +17,7 @@ import pandas as pd
 from scipy.special import expit, logsumexp
 
 from causalprism_dash.effects.learners import additive
-from causalprism_dash.effects.learners.basis import basis
+from causalprism_dash.effects.learners.basis import BEND, basis
 from causalprism_dash.effects.sample import Sample
 from causalprism_dash.effects.scores import Scores
 from causalprism_dash.rules.rule import Rule
@@ -41,7 +41,7 @@ class Part:
     """``values`` has an entry for each row of the sample, and ``uses`` says how much each column matters.
 
     ``rivals`` holds the likeliest single rules with a higher effect (under 1) and with a lower one (under -1).
-    ``sharpness`` is the boxes' share in the variation of the values.
+    ``sharpness`` is the share of the values' variation that comes in steps: from boxes and categories.
     """
 
     values: np.ndarray
@@ -72,7 +72,7 @@ def fit_effect_model(
         for part in [best] if best.evidence > 0 else parts:
             belief = max(expit(part.evidence), 0 if number else LEAST_BELIEF)
             values += belief * (part.values - np.average(part.values[rows], weights=weights))
-            smooth += 0 if part is box else np.var(belief * part.values)
+            smooth += (1 - part.sharpness) * np.var(belief * part.values)
             uses.update({column: belief * use for column, use in part.uses.items()})
         if best.evidence <= 0:
             break
@@ -141,6 +141,8 @@ class _Gradual:
 
     def __init__(self, sample: Sample, rows: np.ndarray, weights: np.ndarray) -> None:
         self.basis, self.weights = basis(sample.encoder, sample.covariates), weights
+        sources = np.array(self.basis.sources)
+        self.is_step = ~np.isin(sources, sources[self.basis.families == BEND])
         self.lines = self.basis.lines.take(rows, axis=1)
         self.products = additive.cross_products(self.lines, np.zeros(len(rows)), weights, np.arange(len(rows)))
 
@@ -150,4 +152,6 @@ class _Gradual:
         self.products[-1, -1] = self.weights @ (residuals / scale) ** 2
         coefficients, evidence = additive.fit(self.products, self.basis.families, len(residuals))
         uses = scale * pd.Series(coefficients**2).groupby(self.basis.sources).sum() ** 0.5
-        return Part(scale * (coefficients.astype(np.float32) @ self.basis.lines), evidence, Counter(uses.to_dict()))
+        values, sizes = scale * (coefficients.astype(np.float32) @ self.basis.lines), coefficients[:-1] ** 2
+        sharpness = sizes @ self.is_step[:-1] / (sizes.sum() or 1)
+        return Part(values, evidence, Counter(uses.to_dict()), sharpness=sharpness)
