@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from multiprocessing import get_context, parent_process
@@ -79,6 +80,8 @@ def _start_process(prepare: Callable[[], object]) -> None:
         parent_process().join()  # type: ignore[union-attr]
         os._exit(0)
 
+    # Ctrl-C reaches the server's whole family, and this member has nothing to say about it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.nice(NICENESS)
     expendable.set()
     Thread(target=end_with_parent, daemon=True).start()
