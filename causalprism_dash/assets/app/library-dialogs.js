@@ -9,7 +9,10 @@ function Asking({ title, verb, danger, onConfirm, onClose, children }) {
   const confirming = useAction(() => onConfirm().then(onClose));
   const confirm = h(Button, { primary: !danger, danger, disabled: confirming.busy, onClick: confirming.run }, verb);
   const footer = h(Fragment, null, h(Button, { onClick: onClose }, "Cancel"), confirm);
-  const onSubmit = (event) => (event.preventDefault(), confirming.run());
+  const onSubmit = (event) => {
+    event.preventDefault();
+    confirming.run();
+  };
   return h(
     Dialog,
     { title, onClose, footer, width: 460 },

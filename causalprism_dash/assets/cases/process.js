@@ -23,14 +23,18 @@ export function Process({ facts, form, onPick, onReread }) {
       "button.cp-activity",
       { ...props, onClick: () => onPick(role, id) },
       h("span.cp-node-name", id),
-      h("span.cp-activity-facts.cp-clip", roles.length ? roles.map((one) => ROLES[one]).join(", ") : format.count(cases, "case")),
+      h(
+        "span.cp-activity-facts.cp-clip",
+        roles.length ? roles.map((one) => ROLES[one]).join(", ") : format.count(cases, "case"),
+      ),
     );
   };
   const options = Object.entries(ROLES).map(([value, label]) => ({ value, label }));
   const actions = [
     h("span.cp-hint", { key: "hint" }, "Click an activity to mark it as"),
     h(Segmented, { key: "role", value: role, options, onChange: setChosen, label: "What a click marks" }),
-    onReread && h(Button, { key: "read", quiet: true, icon: "settings", label: "How the log is read", onClick: onReread }),
+    onReread &&
+      h(Button, { key: "read", quiet: true, icon: "settings", label: "How the log is read", onClick: onReread }),
   ];
   const size = `${format.count(facts.cases, "case")}, ${format.count(facts.events, "event")}, ${facts.period.join(" to ")}`;
   const undrawn = facts.activities.length - nodes.length;

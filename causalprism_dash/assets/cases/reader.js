@@ -15,7 +15,8 @@ export function Reader({ source, names, start, onRead, onBack }) {
   useEffect(() => {
     if (isComplete && !onBack) read();
   }, []);
-  if (job.running || job.status?.state === "done") return h(Card, { title: "Event log", term: "event log" }, h(JobProgress, { job }));
+  if (job.running || job.status?.state === "done")
+    return h(Card, { title: "Event log", term: "event log" }, h(JobProgress, { job }));
   const bound = (name) => ({ value: reading[name], onChange: (value) => setReading({ ...reading, [name]: value }) });
   const column = ([role, label]) => h(Field, { key: role, label }, h(Select, { ...bound(role), options: names }));
   return h(
@@ -25,7 +26,11 @@ export function Reader({ source, names, start, onRead, onBack }) {
       "div.cp-grid",
       names.length > 0 && Object.entries(ROLES).map(column),
       names.length > 0 &&
-        h(Field, { label: "Dates like 01/02/2024" }, h(Select, { ...bound("day_first"), options: DATE_ORDERS, placeholder: "As the file shows" })),
+        h(
+          Field,
+          { label: "Dates like 01/02/2024" },
+          h(Select, { ...bound("day_first"), options: DATE_ORDERS, placeholder: "As the file shows" }),
+        ),
       h(Field, { label: "Time zone" }, h(TextInput, { ...bound("timezone"), placeholder: "Such as Europe/Amsterdam" })),
     ),
     h(JobProgress, { job }),

@@ -10,7 +10,11 @@ export function NegativeControl({ result, about, shown, onDone }) {
   return h(
     Fragment,
     null,
-    h(Field, { label: "Negative control", term: "negative control" }, h(Select, { ...choice, onChange: (column) => job.start({ result, column }) })),
+    h(
+      Field,
+      { label: "Negative control", term: "negative control" },
+      h(Select, { ...choice, onChange: (column) => job.start({ result, column }) }),
+    ),
     isInRule && h("p.cp-hint", "This subgroup is made from that column, so it cannot serve here."),
     h(JobProgress, { job }),
   );
@@ -25,13 +29,20 @@ export function Stability({ result, shown, onDone }) {
 }
 
 export function OtherOutcomes({ result, about, shown, list }) {
-  const job = useJob("evidence_panel.fit_outcomes", result, (names) => list.change("subgroup_ranking.choose_outcomes", { names }));
+  const job = useJob("evidence_panel.fit_outcomes", result, (names) =>
+    list.change("subgroup_ranking.choose_outcomes", { names }),
+  );
   const onChange = (columns) => job.start({ result, columns });
-  const none = h("p.cp-hint", "Columns that you leave out as measured after the treatment, such as a cost, appear here.");
+  const none = h(
+    "p.cp-hint",
+    "Columns that you leave out as measured after the treatment, such as a cost, appear here.",
+  );
   return h(
     Section,
     { title: "What else does it change?", term: "other outcomes" },
-    about.outcomes.length ? h(Chips, { label: "Other outcomes", value: shown.chosenOutcomes, options: about.outcomes, onChange }) : none,
+    about.outcomes.length
+      ? h(Chips, { label: "Other outcomes", value: shown.chosenOutcomes, options: about.outcomes, onChange })
+      : none,
     h(JobProgress, { job }),
     shown.outcomes && h(TextTable, { rows: shown.outcomes, label: "Effects on other outcomes" }),
   );
@@ -39,11 +50,17 @@ export function OtherOutcomes({ result, about, shown, list }) {
 
 export function NewData({ result, about, shown, onDone }) {
   const job = useJob("evidence_panel.try_new_data", result, onDone);
-  const loaded = { label: "A loaded data set", placeholder: "Or use a loaded data set", value: null, options: about.datasets };
+  const loaded = {
+    label: "A loaded data set",
+    placeholder: "Or use a loaded data set",
+    value: null,
+    options: about.datasets,
+  };
   const sources = h(
     "div.cp-row.cp-new-data",
     h(FileDrop, { label: "Choose a file with the same columns", onUploaded: (file) => job.start({ result, file }) }),
-    about.datasets.length > 0 && h(Select, { ...loaded, onChange: (dataset) => dataset && job.start({ result, dataset }) }),
+    about.datasets.length > 0 &&
+      h(Select, { ...loaded, onChange: (dataset) => dataset && job.start({ result, dataset }) }),
   );
   return h(
     Section,

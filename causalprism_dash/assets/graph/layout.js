@@ -62,7 +62,7 @@ function forwardLinks(edges, cells, last) {
 }
 
 function intoColumns(cells, links, last) {
-  for (let moved = true; moved;) {
+  for (let moved = true; moved; ) {
     moved = false;
     for (const { start, end } of links) if (end.rank <= start.rank) [end.rank, moved] = [start.rank + 1, true];
   }

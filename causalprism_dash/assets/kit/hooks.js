@@ -113,7 +113,8 @@ export function useSaved(key, initial) {
   }, [key]);
   const set = useCallback(
     (change) => {
-      const value = (latest.current = next(change, latest.current));
+      const value = next(change, latest.current);
+      latest.current = value;
       setState({ key, value });
       save(key, value).catch((error) => setState((held) => ({ ...held, error: error.message })));
     },

@@ -13,7 +13,11 @@ export function Dialog({ title, onClose, footer, width, children }) {
     element.querySelector(".cp-card-body :is(input, select, textarea)")?.focus();
     return () => element.close();
   }, []);
-  const onCancel = (event) => event.target === dialog.current && (event.preventDefault(), onClose());
+  const onCancel = (event) => {
+    if (event.target !== dialog.current) return;
+    event.preventDefault();
+    onClose();
+  };
   const close = h(Button, { quiet: true, icon: "close", label: "Close", onClick: onClose });
   return h(
     "dialog.cp-dialog",
@@ -35,7 +39,9 @@ export function Menu({ label, icon, iconOnly, items, ...rest }) {
     menu.current.addEventListener("toggle", (event) => setOpen(event.newState === "open"));
   }, []);
   useEffect(() => {
-    if (open) (placeBy(button(), menu.current), enabled()[0]?.focus());
+    if (!open) return;
+    placeBy(button(), menu.current);
+    enabled()[0]?.focus();
   }, [open]);
   const onKeyDown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -46,7 +52,10 @@ export function Menu({ label, icon, iconOnly, items, ...rest }) {
     buttons.at((buttons.indexOf(document.activeElement) + step) % buttons.length).focus();
   };
   const item = ({ label: text, onSelect, icon: name, disabled }, key) => {
-    const onClick = () => (menu.current.hidePopover(), onSelect());
+    const onClick = () => {
+      menu.current.hidePopover();
+      onSelect();
+    };
     return h("button", { key, type: "button", role: "menuitem", disabled, onClick }, name && h(Icon, { name }), text);
   };
   const opener = { icon, "aria-haspopup": "menu", "aria-expanded": open, ...rest };

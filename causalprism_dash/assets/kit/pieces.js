@@ -18,19 +18,28 @@ export function Help({ term, text }) {
   const [id, button, tip] = [useId(), useRef(), useRef()];
   useEffect(() => {
     if (text) return setWords(text);
-    (glossary ??= call("kit.terms")).then(
+    glossary ??= call("kit.terms");
+    glossary.then(
       (terms) => {
         if (!terms[term]) console.error(`The glossary has no term "${term}".`);
         setWords(terms[term]);
       },
-      () => (glossary = undefined),
+      () => {
+        glossary = undefined;
+      },
     );
   }, [term, text]);
   useEffect(() => {
-    if (open) (tip.current.showPopover(), placeBy(button.current, tip.current));
+    if (!open) return;
+    tip.current.showPopover();
+    placeBy(button.current, tip.current);
   }, [open, words]);
   const [show, hide] = [() => setOpen(true), () => setOpen(false)];
-  const onClick = (event) => (event.preventDefault(), event.stopPropagation(), show());
+  const onClick = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    show();
+  };
   const events = { onClick, onFocus: show, onBlur: hide, onKeyDown: ({ key }) => key === "Escape" && hide() };
   return h(
     "span.cp-help",

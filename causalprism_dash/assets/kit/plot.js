@@ -17,11 +17,17 @@ let template;
 
 function loadPlotly() {
   const src = new URL("../plotly.js", import.meta.url);
-  return (plotly ??= new Promise((resolve, reject) => {
+  plotly ??= new Promise((resolve, reject) => {
     if (window.Plotly) return resolve(window.Plotly);
     const onload = () => resolve(window.Plotly);
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror: reject }));
-  }));
+  });
+  return plotly;
+}
+
+function loadTemplate() {
+  template ??= call("kit.plot_template");
+  return template;
 }
 
 /** A token such as "--cp-mark" as "rgb(…)", for a canvas or Plotly, which understand neither var() nor color-mix(). */
@@ -67,7 +73,7 @@ export function Plot({ figure, height, label, config, className, ...handlers }) 
     let wanted = true;
     element.parentNode.dataset.drawn = false;
     loadPlotly().then(async (Plotly) => {
-      const themed = { template: figure.layout?.template ?? (await (template ??= call("kit.plot_template"))) };
+      const themed = { template: figure.layout?.template ?? (await loadTemplate()) };
       if (!wanted) return;
       const isNew = !element.on;
       const { data, layout } = withColours({ data: figure.data, layout: { ...figure.layout, ...themed } }, element);

@@ -10,7 +10,8 @@ export const appPath = (path = "") => new URL(`../${path}`, ROOT).pathname;
 
 function browserId() {
   const random = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-  return (storage["causalprism browser"] ??= random());
+  storage["causalprism browser"] ??= random();
+  return storage["causalprism browser"];
 }
 
 const headers = () => ({ "X-CausalPrism-Browser": browserId(), "X-CausalPrism-Page": location.pathname });

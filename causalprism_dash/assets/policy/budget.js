@@ -1,12 +1,27 @@
 // The budget, and the headline numbers at it.
-import { Await, Button, Card, download, format, h, Menu, Notes, Notice, NumberInput, Stat, useAction } from "../kit/index.js";
+import {
+  Await,
+  Button,
+  Card,
+  download,
+  format,
+  h,
+  Menu,
+  Notes,
+  Notice,
+  NumberInput,
+  Stat,
+  useAction,
+} from "../kit/index.js";
 
 const STEPS = 400;
 
 export const range = (low, high) => `${format.number(low)} to ${format.number(high)}`;
 
 export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
-  const save = useAction((everyone, suffix) => download("policy_explorer.export", { policy, budget, everyone, suffix }));
+  const save = useAction((everyone, suffix) =>
+    download("policy_explorer.export", { policy, budget, everyone, suffix }),
+  );
   const exports = [
     { label: "Whom to treat (CSV)", onSelect: () => save.run(false, "csv") },
     { label: "Whom to treat (Excel)", onSelect: () => save.run(false, "xlsx") },
@@ -18,15 +33,30 @@ export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
     h(Menu, { key: "export", label: "Export", icon: "download", items: exports }),
   ];
   const step = 10 ** Math.floor(Math.log10((facts.most || 1) / STEPS));
-  const slider = { type: "range", min: 0, max: Math.ceil(facts.most / step) * step, step, value: budget, disabled: !facts.most };
+  const slider = {
+    type: "range",
+    min: 0,
+    max: Math.ceil(facts.most / step) * step,
+    step,
+    value: budget,
+    disabled: !facts.most,
+  };
   const slide = ({ target }) => setBudget(target.valueAsNumber);
-  const typed = { value: Number(budget.toPrecision(7)), min: 0, onChange: (value) => setBudget(Math.max(0, value ?? 0)) };
+  const typed = {
+    value: Number(budget.toPrecision(7)),
+    min: 0,
+    onChange: (value) => setBudget(Math.max(0, value ?? 0)),
+  };
   return h(
     Card,
     { title: "Budget", term: "budget", subtitle: `in ${facts.cost_name}`, actions },
     h(
       "div.cp-budget",
-      h("div.cp-budget-input", h("input", { ...slider, "aria-label": "Budget", onChange: slide }), h(NumberInput, { ...typed, label: "Exact budget" })),
+      h(
+        "div.cp-budget-input",
+        h("input", { ...slider, "aria-label": "Budget", onChange: slide }),
+        h(NumberInput, { ...typed, label: "Exact budget" }),
+      ),
       h(Await, { result: chosen }, (value) => h(Headline, { facts, ...value })),
     ),
     h(Notice, null, save.error),
@@ -40,9 +70,22 @@ function Headline({ facts, treated, spend, gains }) {
   const spent = ours.spend_low < ours.spend_high ? `held out: ${range(ours.spend_low, ours.spend_high)}` : null;
   return h(
     "div.cp-stats",
-    h(Stat, { label: "Cases to treat", value: format.count(treated), hint: `${format.percent(treated / facts.cases)} of ${format.count(facts.cases)}` }),
+    h(Stat, {
+      label: "Cases to treat",
+      value: format.count(treated),
+      hint: `${format.percent(treated / facts.cases)} of ${format.count(facts.cases)}`,
+    }),
     h(Stat, { label: "Spend", value: format.short(spend), hint: spent }),
-    h(Stat, { label: h("span.cp-clip", `Total ${facts.benefit_name}`), term: "held-out gain", value: format.number(ours.gain), hint: range(ours.low, ours.high) }),
-    h(Stat, { label: "Lead over random", value: format.signed(random.lead), hint: range(random.lead_low, random.lead_high) }),
+    h(Stat, {
+      label: h("span.cp-clip", `Total ${facts.benefit_name}`),
+      term: "held-out gain",
+      value: format.number(ours.gain),
+      hint: range(ours.low, ours.high),
+    }),
+    h(Stat, {
+      label: "Lead over random",
+      value: format.signed(random.lead),
+      hint: range(random.lead_low, random.lead_high),
+    }),
   );
 }

@@ -6,7 +6,10 @@ const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;" };
 
 /** A user's text as Plotly must get it to show it as text. */
 const plain = (text) =>
-  (text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME - 1)}…` : text).replace(/[&<>%]/g, (sign) => ESCAPES[sign]);
+  (text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME - 1)}…` : text).replace(
+    /[&<>%]/g,
+    (sign) => ESCAPES[sign],
+  );
 
 /** Each case's place across: its cost or, where all cost the same, its rank. */
 function placed({ points, cost_varies, cost_name, yes_no }) {
@@ -18,7 +21,9 @@ function placed({ points, cost_varies, cost_name, yes_no }) {
     y: points.benefit[at] * (yes_no ? 100 : 1),
     text: `Case ${plain(points.case[at])}<br>benefit ${effect(points.benefit[at])} (${effect(points.low[at])} to ${effect(points.high[at])})<br>cost ${format.short(points.cost[at])}`,
   }));
-  const xaxis = cost_varies ? { title: { text: `Cost: ${plain(cost_name)}` }, rangemode: "tozero" } : { title: { text: "Cases, by benefit" }, tickformat: ".0%" };
+  const xaxis = cost_varies
+    ? { title: { text: `Cost: ${plain(cost_name)}` }, rangemode: "tozero" }
+    : { title: { text: "Cases, by benefit" }, tickformat: ".0%" };
   return { cases, xaxis };
 }
 
@@ -32,15 +37,32 @@ export function Cases({ facts, budget, treat }) {
       return { name, x, y, text, marker: { size: 5, ...marker }, mode: "markers", hoverinfo: "text" };
     };
     const data = [
-      trace("leave", cases.filter((one) => !isTreated(one)), { color: "var(--cp-neutral)", opacity: 0.85 }),
+      trace(
+        "leave",
+        cases.filter((one) => !isTreated(one)),
+        { color: "var(--cp-neutral)", opacity: 0.85 },
+      ),
       trace("treat", cases.filter(isTreated), { color: "var(--cp-mark)", opacity: 0.8 }),
     ];
     const yaxis = { title: { text: `Benefit: ${plain(facts.benefit_name)}${facts.yes_no ? " (pts)" : ""}` } };
-    return { data, layout: { xaxis, yaxis, showlegend: true, uirevision: true, legend: { traceorder: "reversed", itemsizing: "constant" } } };
+    return {
+      data,
+      layout: {
+        xaxis,
+        yaxis,
+        showlegend: true,
+        uirevision: true,
+        legend: { traceorder: "reversed", itemsizing: "constant" },
+      },
+    };
   }, [cases, budget, treat]);
   const subtitle = cases.length < facts.cases && `a sample of ${format.count(cases.length)} cases`;
   const title = facts.cost_varies ? "Benefit against cost" : "Benefit of each case";
-  return h(Card, { title, term: "individual effect", subtitle }, h(Plot, { figure, height: 290, label: `${title}, with those to treat marked` }));
+  return h(
+    Card,
+    { title, term: "individual effect", subtitle },
+    h(Plot, { figure, height: 290, label: `${title}, with those to treat marked` }),
+  );
 }
 
 export function GainCurves({ facts, budget }) {
@@ -51,6 +73,9 @@ export function GainCurves({ facts, budget }) {
   }, [facts, budget]);
   const plot = facts.most
     ? h(Plot, { figure, height: 290, label: "The held-out gain of each way of choosing, at each budget" })
-    : h(Empty, { title: "The budget limits nothing", text: "No case costs anything to treat, so everyone who benefits is treated." });
+    : h(Empty, {
+        title: "The budget limits nothing",
+        text: "No case costs anything to treat, so everyone who benefits is treated.",
+      });
   return h(Card, { title: "Gain against budget", term: "held-out gain", subtitle: "with 95% bands" }, plot);
 }

@@ -7,7 +7,11 @@ export function Check({ facts }) {
   const chart = (name, term, { value, low, high }, figure, scale = 1, unit = "") =>
     h(
       "figure",
-      h("figcaption.cp-label", `${name} ${format.number(scale * value)}${unit} (${range(scale * low, scale * high)})`, h(Help, { term })),
+      h(
+        "figcaption.cp-label",
+        `${name} ${format.number(scale * value)}${unit} (${range(scale * low, scale * high)})`,
+        h(Help, { term }),
+      ),
       h(Plot, { figure, height: 210, label: `${term} on held-out rows` }),
     );
   const actions = h(Badge, { tone: varies ? "good" : "warning" }, varies ? "Confirmed" : "Not confirmed");
@@ -24,7 +28,8 @@ export function Check({ facts }) {
 }
 
 export function Drivers({ facts }) {
-  const share = ({ importance }) => h("span.cp-driver-share", h("span", { style: { width: `${48 * importance}px` } }), format.percent(importance));
+  const share = ({ importance }) =>
+    h("span.cp-driver-share", h("span", { style: { width: `${48 * importance}px` } }), format.percent(importance));
   const columns = [
     { label: "Covariate", render: (row) => h("span.cp-clip", { title: row.covariate }, row.covariate) },
     { label: "The benefit", render: (row) => h("span.cp-policy-words", row.pattern) },

@@ -10,15 +10,29 @@ export function Comparison({ facts, chosen }) {
   const columns = [
     { label: "Chosen by", render: name },
     { label: "Treated", numeric: true, render: (row) => format.count(row.treated) },
-    { label: "Spend", numeric: true, render: (row) => withRange(format.number(row.spend), row.spend_low, row.spend_high) },
+    {
+      label: "Spend",
+      numeric: true,
+      render: (row) => withRange(format.number(row.spend), row.spend_low, row.spend_high),
+    },
     { label: "Gain", numeric: true, render: (row) => withRange(format.number(row.gain), row.low, row.high) },
-    { label: "Policy's lead", term: "lead", numeric: true, render: (row) => !isOurs(row) && withRange(format.signed(row.lead), row.lead_low, row.lead_high) },
+    {
+      label: "Policy's lead",
+      term: "lead",
+      numeric: true,
+      render: (row) => !isOurs(row) && withRange(format.signed(row.lead), row.lead_low, row.lead_high),
+    },
   ];
   return h(
     Card,
     { title: "Beside the alternatives", term: "held-out gain", subtitle: "on held-out rows", flush: true },
-    h(Await, { result: chosen }, ({ gains }) => h(Table, { columns, rows: gains, label: "Gains of each way of choosing" })),
-    h("p.cp-policy-verdict", "Here each case is chosen by models that never saw it, so the counts differ a little from those above."),
+    h(Await, { result: chosen }, ({ gains }) =>
+      h(Table, { columns, rows: gains, label: "Gains of each way of choosing" }),
+    ),
+    h(
+      "p.cp-policy-verdict",
+      "Here each case is chosen by models that never saw it, so the counts differ a little from those above.",
+    ),
   );
 }
 

@@ -42,7 +42,10 @@ export function FilterDialog({ metrics, arrangement, arrange, count, onClose }) 
 
 export function ImportDialog({ onImport, onClose }) {
   const [text, setText] = useState("");
-  const importing = useAction(async () => (await onImport(text), onClose()));
+  const importing = useAction(async () => {
+    await onImport(text);
+    onClose();
+  });
   const opening = useAction(async (file) => {
     if (file.size > MOST_IMPORT_BYTES)
       throw new Error(`A file of rules may be up to ${format.bytes(MOST_IMPORT_BYTES)}.`);

@@ -10,9 +10,17 @@ export function useMetricDrop(onDrop) {
   const [over, setOver] = useState(false);
   return {
     "data-over": over,
-    onDragOver: (event) => event.dataTransfer.types.includes(DRAGGED) && (event.preventDefault(), setOver(true)),
+    onDragOver: (event) => {
+      if (!event.dataTransfer.types.includes(DRAGGED)) return;
+      event.preventDefault();
+      setOver(true);
+    },
     onDragLeave: () => setOver(false),
-    onDrop: (event) => (event.preventDefault(), setOver(false), onDrop(event.dataTransfer.getData(DRAGGED))),
+    onDrop: (event) => {
+      event.preventDefault();
+      setOver(false);
+      onDrop(event.dataTransfer.getData(DRAGGED));
+    },
   };
 }
 

@@ -46,7 +46,10 @@ export function useOutcomes({ found, slot, names, rows, wholeFront }) {
 
 export function OutcomesDialog({ result, onChoose, onClose }) {
   const [names, setNames] = useState(result.outcomes);
-  const saving = useAction(async () => (await onChoose(names), onClose()));
+  const saving = useAction(async () => {
+    await onChoose(names);
+    onClose();
+  });
   const options = [...new Set([...result.otherOutcomes, ...result.outcomes])];
   const footer = h(
     Fragment,

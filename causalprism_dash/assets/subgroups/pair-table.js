@@ -63,7 +63,9 @@ export function PairTable({ pairs, result, arms, picked, onPick }) {
   };
   const onKeyDown = (event) => {
     const next = placeAfter(event.key, picked ?? -1, pairs.differences.length);
-    if (next !== undefined) event.preventDefault(), onPick(next);
+    if (next === undefined) return;
+    event.preventDefault();
+    onPick(next);
   };
   const heads = [{ name: "Pair", width: 50, numeric: true }, gap, { name: "Arm", width: 84 }, ...columns];
   const head = (column, key) =>

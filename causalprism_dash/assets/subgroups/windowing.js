@@ -11,7 +11,11 @@ export function useWindow(items, rowHeight, onFrame) {
   const [measure, size] = useSize();
   const [top, setTop] = useState(0);
   const element = useRef();
-  const ref = useRef((node) => (measure((element.current = node)), onFrame?.(node))).current;
+  const ref = useRef((node) => {
+    element.current = node;
+    measure(node);
+    onFrame?.(node);
+  }).current;
   const count = Math.ceil(size.height / rowHeight) + 2 * SPARE_ROWS;
   const first = Math.max(0, Math.min(top - SPARE_ROWS, items.length - count));
   const shown = items.slice(first, first + count);

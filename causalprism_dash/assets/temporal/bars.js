@@ -13,23 +13,39 @@ function ticks({ most, size }) {
 
 export function Bars({ rows, effect, lags, relation, onPick }) {
   if (!rows.length) {
-    return h(Empty, { title: "No cause stands out", text: `Nothing that was recorded acts on ${effect} within ${lags.words}.` });
+    return h(Empty, {
+      title: "No cause stands out",
+      text: `Nothing that was recorded acts on ${effect} within ${lags.words}.`,
+    });
   }
   const share = (steps) => `${(100 * steps) / (lags.most + 0.5)}%`;
   const marks = (text) =>
-    ticks(lags).map((tick) => h("span.cp-lag-tick", { key: tick, style: { left: share(tick / lags.size) } }, text && format.short(tick)));
+    ticks(lags).map((tick) =>
+      h("span.cp-lag-tick", { key: tick, style: { left: share(tick / lags.size) } }, text && format.short(tick)),
+    );
   const bar = (row) => {
     const look = !isAccepted(row) ? "cp-lag-doubted" : row.strength > 0 ? "cp-lag-raises" : "cp-lag-lowers";
     const style = { left: share(row.start - 0.5), width: share(row.end - row.start + 1) };
-    return h("div.cp-lag-track", { title: row.words.Delay }, marks(false),
-      h("span.cp-lag-bar", { className: look, style }), h("span.cp-unseen", row.words.Delay));
+    return h(
+      "div.cp-lag-track",
+      { title: row.words.Delay },
+      marks(false),
+      h("span.cp-lag-bar", { className: look, style }),
+      h("span.cp-unseen", row.words.Delay),
+    );
   };
   const name = (row) =>
-    h("div.cp-lag-name", { className: !isAccepted(row) && "cp-muted", "data-cause": row.cause },
+    h(
+      "div.cp-lag-name",
+      { className: !isAccepted(row) && "cp-muted", "data-cause": row.cause },
       h("span.cp-clip", { title: row.cause }, row.cause),
-      h("span.cp-hint", isAccepted(row) ? row.words.Delay : row.verdict,
+      h(
+        "span.cp-hint",
+        isAccepted(row) ? row.words.Delay : row.verdict,
         isAccepted(row) && row.rare && h(Badge, { tone: "info" }, "rare"),
-        isAccepted(row) && row.changes && h(Badge, { tone: "warning" }, "changes")));
+        isAccepted(row) && row.changes && h(Badge, { tone: "warning" }, "changes"),
+      ),
+    );
   const ifAccepted = (key) => (row) => (isAccepted(row) ? row.words[key] : "–");
   const columns = [
     { label: "Cause", render: name },
@@ -38,5 +54,8 @@ export function Bars({ rows, effect, lags, relation, onPick }) {
     { label: "fdr", term: "fdr", numeric: true, render: ifAccepted("fdr") },
   ];
   const isPicked = (row) => row.row === relation?.row;
-  return h("div.cp-lag-bars", h(Table, { columns, rows, label: `Causes of ${effect}`, onPick, isPicked, maxHeight: 440 }));
+  return h(
+    "div.cp-lag-bars",
+    h(Table, { columns, rows, label: `Causes of ${effect}`, onPick, isPicked, maxHeight: 440 }),
+  );
 }

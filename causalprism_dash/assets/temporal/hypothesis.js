@@ -9,7 +9,14 @@ export function Hypothesis({ causes, effect, whole: { names, lags } }) {
   const job = useJob("temporal_causes.test", causes, setAnswer);
   const list = useId();
   const values = { effect, ...form };
-  const bind = (name) => ({ value: values[name], required: true, onChange: (value) => (setAnswer(null), setForm({ ...form, [name]: value })) });
+  const bind = (name) => ({
+    value: values[name],
+    required: true,
+    onChange: (value) => {
+      setAnswer(null);
+      setForm({ ...form, [name]: value });
+    },
+  });
   const onSubmit = (event) => {
     event.preventDefault();
     setAnswer(null);
@@ -20,15 +27,31 @@ export function Hypothesis({ causes, effect, whole: { names, lags } }) {
   return h(
     Card,
     { title: "Test your own hypothesis", term: "own hypothesis" },
-    h("form.cp-temporal-hypothesis", { onSubmit },
-      h(Field, { label: "Cause", term: "temporal rule" }, h(TextInput, { ...bind("cause"), list, placeholder: "A column, or a rule" })),
+    h(
+      "form.cp-temporal-hypothesis",
+      { onSubmit },
+      h(
+        Field,
+        { label: "Cause", term: "temporal rule" },
+        h(TextInput, { ...bind("cause"), list, placeholder: "A column, or a rule" }),
+      ),
       h(Field, { label: "Effect" }, h(TextInput, { ...bind("effect"), list })),
       lag("start", `From (${lags.unit})`),
       lag("end", `To (${lags.unit})`),
       h(Button, { primary: true, type: "submit", disabled: job.running }, "Test"),
-      h("datalist", { id: list }, names.map((value) => h("option", { key: value, value }))),
+      h(
+        "datalist",
+        { id: list },
+        names.map((value) => h("option", { key: value, value })),
+      ),
     ),
     h(JobProgress, { job }),
-    answer && h(Notice, { tone: answer.verdict === "accepted" ? "good" : "info" }, h("p", answer.words), h("p.cp-hint", answer.details)),
+    answer &&
+      h(
+        Notice,
+        { tone: answer.verdict === "accepted" ? "good" : "info" },
+        h("p", answer.words),
+        h("p.cp-hint", answer.details),
+      ),
   );
 }

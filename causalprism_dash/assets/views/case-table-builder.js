@@ -10,12 +10,22 @@ export default function CaseTableBuilder({ source, first, reading }) {
   const columns = useCall("case_table_builder.columns", { source, reading });
   const [read, setRead, ready] = useSaved(`log ${source}`, {});
   const [rereading, setRereading] = useState(false);
-  const onRead = (log, options) => (setRead({ log, options }), setRereading(false));
+  const onRead = (log, options) => {
+    setRead({ log, options });
+    setRereading(false);
+  };
   return h(Await, { result: ready ? columns : { loading: true } }, (found) => {
     if (found.is_log) return h(Builder, { source, log: source, first });
     if (read.log && !rereading) return h(Builder, { source, log: read.log, first, onReread: () => setRereading(true) });
     const start = { ...reading, ...found.usual, ...read.options };
-    return h(Reader, { key: source, source, names: found.names, start, onRead, onBack: read.log && (() => setRereading(false)) });
+    return h(Reader, {
+      key: source,
+      source,
+      names: found.names,
+      start,
+      onRead,
+      onBack: read.log && (() => setRereading(false)),
+    });
   });
 }
 

@@ -115,11 +115,7 @@ function Storage({ contents: { used_bytes: used, most_bytes: most, loose_bytes: 
     ),
     loose > 0 &&
       !jobs.length &&
-      h(
-        Notice,
-        { tone: "info", action: tidy },
-        `Drafts that no data set lists take ${format.bytes(loose)}.`,
-      ),
+      h(Notice, { tone: "info", action: tidy }, `Drafts that no data set lists take ${format.bytes(loose)}.`),
     jobs.length > 0 && h("div.cp-stack", h("h3", "Jobs under way"), jobs.map(progress)),
   );
 }
@@ -133,7 +129,11 @@ export default function Library() {
     return () => clearTimeout(timer);
   }, [contents.value]);
   const handlers = { act: acting.run, ask: (dialog, item, name) => setQuestion({ dialog, item, name }) };
-  const onClose = () => (setQuestion(null), contents.reload(), refresh());
+  const onClose = () => {
+    setQuestion(null);
+    contents.reload();
+    refresh();
+  };
   const nothing = h(
     Card,
     null,

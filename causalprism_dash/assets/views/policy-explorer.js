@@ -12,16 +12,24 @@ export default function PolicyExplorer({ source }) {
   const [fittedFrom, setFittedFrom] = useState(source);
   const newest = (fittedFrom === source && fitted) || source;
   const start = useCall("policy_explorer.start", { source: newest });
-  const onFitted = (policy) => (setBudget(null), setFittedFrom(source), setFitted(policy), setEditing(false));
+  const onFitted = (policy) => {
+    setBudget(null);
+    setFittedFrom(source);
+    setFitted(policy);
+    setEditing(false);
+  };
   return h(Await, { result: start.loading ? { loading: true } : start }, (choices) => {
-    if (choices.is_policy && !editing) return h(Policy, { key: newest, policy: newest, onChange: () => setEditing(true) });
+    if (choices.is_policy && !editing)
+      return h(Policy, { key: newest, policy: newest, onChange: () => setEditing(true) });
     return h(Setup, { source: newest, choices, onFitted, onBack: editing && (() => setEditing(false)) });
   });
 }
 
 function Policy({ policy, onChange }) {
   const overview = useCall("policy_explorer.overview", { policy });
-  return h(Await, { result: overview, text: "Judging the policy on held-out rows" }, (facts) => h(Explorer, { policy, facts, onChange }));
+  return h(Await, { result: overview, text: "Judging the policy on held-out rows" }, (facts) =>
+    h(Explorer, { policy, facts, onChange }),
+  );
 }
 
 /** The slider moves `budget` in the browser. Once it rests, the host and the server hear of it. */

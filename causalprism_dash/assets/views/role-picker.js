@@ -17,7 +17,10 @@ export default function RolePicker({ table, graph, earlier, roles, run, aio_id }
   const form = saved ?? start.value?.form;
   if (!isOpen) return h(RoleSummary, { result, onChange: () => setEditing(true) });
   const setForm = (change) => setSaved((held) => change(held ?? form));
-  const fold = () => (job.status?.id && job.cancel(), setEditing(false));
+  const fold = () => {
+    if (job.status?.id) job.cancel();
+    setEditing(false);
+  };
   const shared = { table, graph, run, form, setForm, job, problem, onFold: result && !job.running && fold };
   return h(Await, { result: ready ? start : { loading: true } }, ({ columns }) => h(RoleForm, { ...shared, columns }));
 }

@@ -80,7 +80,9 @@ export function reason(model, answers) {
   const reasons = named.map(([name, part]) => [cause(model, name, answers), part]);
   const rest = gap - sum(named.map(([, part]) => part));
   if (Math.abs(rest) > 0.001 * size) reasons.push(["smaller differences", rest]);
-  const clauses = reasons.map(([text, part]) => (reasons.length > 1 ? `${text} (${writtenEffect(model, part)})` : text));
+  const clauses = reasons.map(([text, part]) =>
+    reasons.length > 1 ? `${text} (${writtenEffect(model, part)})` : text,
+  );
   const moved = `${writtenEffect(model, Math.abs(gap)).slice(1)} ${gap > 0 ? "higher" : "lower"}`;
   return `B's ${outcomeName(model)} is ${moved} than A's, because of ${LIST.format(clauses)}.`;
 }
