@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
@@ -164,6 +164,17 @@ class Comparison:
             self._siblings[outcome] = self.with_outcome(outcome)
         return self._siblings[outcome]
 
+    def fit_siblings(self, outcomes: Iterable[str], work: Work) -> None:
+        """Fit several outcomes side by side, or one with its folds side by side."""
+        waiting = [other for other in map(self.sibling, dict.fromkeys(outcomes)) if other._scores is None]
+        if len(waiting) == 1:
+            waiting[0].fit_within(work, 1)
+            return
+        tasks = [(other.sample, other._learners) for other in waiting]
+        fitted = work.map(partial(_fit, self.roles.seed, work.within_map()), tasks, "Modelling the other outcomes")
+        for other, scores in zip(waiting, fitted, strict=True):
+            other._scores = scores
+
     def estimator(self, target: Target = "auto", method: Method = "dr") -> Estimator:
         """What makes the estimates on all rows."""
         if (target, method) not in self._estimators:
@@ -190,7 +201,9 @@ class Comparison:
         spread[self.sample.positions] = values
         return spread
 
-    def work(self, progress: Progress | None, cancel: Cancel | None, executor: Executor | None) -> Work:
+    def work(
+        self, progress: Progress | None = None, cancel: Cancel | None = None, executor: Executor | None = None
+    ) -> Work:
         """A call's own progress, cancel and executor, or else the study's."""
         given: dict[str, Any] = {"progress": progress, "cancel": cancel, "executor": executor}
         return replace(self._work, **{name: value for name, value in given.items() if value is not None})
@@ -239,3 +252,8 @@ class Comparison:
         arguments = asdict(self.roles)
         arguments.update(exclude=(), graph=None, **changes)
         return type(self)(table, **arguments)
+
+
+def _fit(seed: int, work: Work, task: tuple[Sample, tuple[Any, Any]]) -> Scores:
+    sample, learners = task
+    return fit_scores(sample, seed, work, *learners)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import os
 import re
 from dataclasses import replace
 from typing import NamedTuple, NoReturn
@@ -12,10 +11,11 @@ from typing import NamedTuple, NoReturn
 import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.limits import configured
 from causalprism_dash.rules.conditions import Among, Bound, Condition, Interval, Value
 from causalprism_dash.rules.spelling import KEYWORDS, WORD
 
-MOST_CHARACTERS = int(os.environ.get("CAUSALPRISM_MAX_RULE_LENGTH") or 100_000)
+MOST_CHARACTERS = configured("rule_length", 100_000)
 MOST_BRACKETS = 20
 
 TOKEN = re.compile(

@@ -164,15 +164,16 @@ class Subgroups(Displayed):
 
         For each outcome, the intervals hold for all the rules at once.
         """
-        chosen, tables = self._chosen(rules), []
-        for outcome in as_names(outcomes):
+        chosen, names, tables = self._chosen(rules), as_names(outcomes), []
+        for outcome in names:
             if used := [name for name in role_columns(self.study.table, outcome) if name in self.study.covariates]:
                 raise CausalPrismError(
                     f"{listing(used)} is a covariate of this study. If the treatment can change it, it distorts every "
                     "effect here: leave it out with exclude, and search again."
                 )
+        self.study.fit_siblings(names, self.study.work(**work))
+        for outcome in names:
             other = self.study.sibling(outcome)
-            other.fit(**work)
             held_out = other.among_sample(self.study.over_table(self.miner.held_out, False))
             miner = Miner(other, replace(self.settings, objectives=DEFAULT), held_out)
             table = tabulate(miner, chosen, [self.family(rule) for rule in chosen], Work())

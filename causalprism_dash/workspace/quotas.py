@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 
 from causalprism_dash.data.options import TableLimits
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.limits import configured
 
 MEGABYTE = 1_000_000
 
@@ -26,14 +26,7 @@ class Quotas:
 
     @classmethod
     def from_environment(cls) -> Quotas:
-        given = {}
-        for field in fields(cls):
-            variable = f"CAUSALPRISM_MAX_{field.name.upper()}"
-            if text := os.environ.get(variable):
-                if not text.isdecimal() or int(text) == 0:
-                    raise CausalPrismError(f'{variable} must be a whole number above zero, not "{text}".')
-                given[field.name] = int(text)
-        return cls(**given)
+        return cls(**{name: configured(name, usual) for name, usual in asdict(cls()).items()})
 
     def require_upload(self, size: int) -> None:
         if size > self.upload_mb * MEGABYTE:

@@ -173,3 +173,11 @@ def test_new_data_show_an_effect_that_has_gone(found, world):
     assert evaluated["low"][0] < 0 < evaluated["high"][0] < evaluated["low_before"][0]
     with pytest.raises(cp.CausalPrismError, match='no column "x3"'):
         found.evaluate(later.drop(columns="x3"))
+
+
+def test_outcomes_fitted_side_by_side_equal_those_fitted_alone():
+    table = worlds.simulate(rows=1_500, columns=8).table
+    table = table.assign(cost=table["t"] + table["x0"] ** 2 + table["y"] / 9, sick=table["y"] > 1)
+    together, alone = (cp.Study(table, "t", "y", exclude=["cost", "sick"]).mine() for _ in range(2))
+    one_by_one = pd.concat([alone.on_outcomes("cost"), alone.on_outcomes("sick")], ignore_index=True)
+    pd.testing.assert_frame_equal(together.on_outcomes(["cost", "sick"]), one_by_one)
