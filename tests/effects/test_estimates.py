@@ -185,3 +185,22 @@ def test_rare_large_outcomes_widen_a_small_subgroup_but_one_stray_value_does_not
         return estimate.high - estimate.low
 
     assert width(1) < 1.3 * width(0) < width(20) / 2
+
+
+@pytest.mark.parametrize("kind", ["numbers", "levels", "signs"])
+def test_confounding_by_two_columns_together_is_removed(kind):
+    errors = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(rng.normal(size=(3_000, 6)), columns=list("abcdef"))
+        table[["g", "h"]] = rng.integers(5, size=(3_000, 2))
+        joint = {
+            "numbers": table["a"] * table["b"],
+            "levels": rng.normal(size=(5, 5))[table["g"], table["h"]],
+            "signs": 1.5 * ((table["a"] > 0.3) & (table["b"] > -0.2)),
+        }[kind]
+        table["t"] = rng.random(3_000) < 1 / (1 + np.exp(-0.8 * joint))
+        table["y"] = 1.5 * joint + table["t"] + rng.normal(size=3_000)
+        estimate = cp.Study(table.astype({"g": "category", "h": "category"}), "t", "y").effect()
+        errors.append((estimate.value - 1) / estimate.se)
+    assert abs(np.mean(errors)) < 1.3

@@ -9,16 +9,22 @@ import numpy as np
 import pandas as pd
 
 from causalprism_dash.effects.encoding import Encoder
+from causalprism_dash.effects.learners.products import (
+    MOST_PRODUCTS,
+    PLAIN_GAIN,
+    ROWS_FOR_SHAPES,
+    Factor,
+    plain_products,
+    standard,
+)
 
 #: The families of features. Each learns its own prior, and free features have none.
 FREE, SLOPE, BEND, CURVE = 0, 1, 2, 3
 MOST_BENDS = 500
 KNOTS = (0.5, 0.12, 0.88, 0.3, 0.7, 0.02, 0.98)
 MOST_STEPS = 3
-MOST_FACTORS, MOST_PRODUCTS = 60, 8
-#: The chi-square that a step or product must reach, far beyond what the best of all reaches by chance.
-PLAIN_GAIN = 20
-ROWS_FOR_SHAPES = 20_000
+#: Products are sought among this many slopes, and the curved columns' steps and first few shapes.
+SLOPES_IN_PRODUCTS, SHAPES_IN_PRODUCTS = 120, 4
 
 
 class Basis(NamedTuple):
@@ -27,17 +33,6 @@ class Basis(NamedTuple):
     lines: np.ndarray
     families: np.ndarray
     sources: list[str]
-
-
-class Factor(NamedTuple):
-    """One side of a product: a feature, or a step in it."""
-
-    line: int
-    cut: float | None
-
-    def values(self, lines: np.ndarray) -> np.ndarray:
-        values = lines[self.line]
-        return _standard(values).clip(-3, 3) if self.cut is None else _standard((values > self.cut).astype(np.float32))
 
 
 def basis(
@@ -50,7 +45,8 @@ def basis(
     lines = np.empty((room, len(frame)), dtype=np.float32)
     encoder.fill(lines, frame)
     families = [SLOPE] * len(sources)
-    factors = [Factor(line, None) for line, source in enumerate(sources) if source in curved][:MOST_FACTORS]
+    curved_first = sorted(range(len(sources)), key=lambda line: sources[line] not in curved)
+    factors = [Factor(sources[line], line) for line in curved_first[:SLOPES_IN_PRODUCTS]]
     for line in numbers:
         values = lines[line]
         ranked = np.sort(values[:: len(values) // 2_000 + 1])
@@ -59,23 +55,22 @@ def basis(
             curves = [_soft_bend(values, ranked, share) for share in KNOTS]
             cuts = _jumps(values, _apart(values, shapes + curves), target)
             shapes += [values > cut for cut in cuts] + curves
-            factors += [Factor(line, cut) for cut in cuts or [ranked[len(ranked) // 2]]]
+            factors += [Factor(sources[line], line, cut) for cut in cuts or [ranked[len(ranked) // 2]]]
         for place, shape in enumerate(_apart(values, shapes)):
+            if sources[line] in curved and place < SHAPES_IN_PRODUCTS:
+                factors.append(Factor(sources[line], len(families)))
             lines[len(families)] = shape
             families.append(CURVE if place else BEND)
             sources.append(sources[line])
     if target is not None and factors:
-        known = [line for line, source in enumerate(sources) if source in curved]
-        for first, second in _products(lines, known, factors, target):
-            lines[len(families)] = _standard(first.values(lines) * second.values(lines))
+        used = {factor.column for factor in factors}
+        known = [line for line, source in enumerate(sources) if source in (used if families[line] == SLOPE else curved)]
+        for first, second in plain_products(lines, known, factors, target):
+            lines[len(families)] = standard(first.values(lines) * second.values(lines))
             families.append(CURVE)
-            sources.append(sources[first.line])
+            sources.append(first.column)
     lines[len(families)] = 1
     return Basis(lines[: len(families) + 1], np.array([*families, FREE]), [*sources, ""])
-
-
-def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / (values.std() or 1)
 
 
 def _soft_bend(values: np.ndarray, ranked: np.ndarray, share: float) -> np.ndarray:
@@ -86,7 +81,7 @@ def _soft_bend(values: np.ndarray, ranked: np.ndarray, share: float) -> np.ndarr
 
 def _apart(values: np.ndarray, shapes: list[np.ndarray]) -> list[np.ndarray]:
     """Each shape standardised and cleared of the slope and of the shapes before it, unless nothing of it is left."""
-    done = [_standard(values)]
+    done = [standard(values)]
     for shape in shapes:
         rest = np.subtract(shape, shape.mean(), dtype=np.float32)
         for earlier in done:
@@ -115,25 +110,3 @@ def _jumps(values: np.ndarray, shapes: list[np.ndarray], target: np.ndarray) -> 
         step = (ranked <= cuts[-1]) - known @ ((ranked <= cuts[-1]) @ known)
         known = np.column_stack([known, step / np.linalg.norm(step)])
     return cuts
-
-
-def _products(
-    lines: np.ndarray, known: list[int], factors: list[Factor], target: np.ndarray
-) -> list[tuple[Factor, Factor]]:
-    """The pairs of factors that plainly matter together. Trees miss these once each column's own shape is fitted."""
-    every = len(target) // ROWS_FOR_SHAPES + 1
-    some, target = lines[:, ::every], target[::every]
-    sides = np.array([factor.values(some) for factor in factors])
-    fitted = np.vstack([np.ones(len(target)), some[known]])
-    apart = np.less.outer(*[[factor.line for factor in factors]] * 2)
-    pairs: list[tuple[Factor, Factor]] = []
-    while len(pairs) < MOST_PRODUCTS:
-        left = target - np.linalg.lstsq(fitted @ fitted.T, fitted @ target)[0] @ fitted
-        pulls = sides * left.astype(np.float32)
-        gains = apart * (pulls @ sides.T) ** 2 / (pulls**2 @ sides.T**2 + 1e-9)
-        first, second = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[first, second] <= PLAIN_GAIN:
-            break
-        pairs.append((factors[first], factors[second]))
-        fitted = np.vstack([fitted, sides[first] * sides[second]])
-    return pairs
