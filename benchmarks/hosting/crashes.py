@@ -70,6 +70,7 @@ class Analyst:
             assert status["state"] == "failed", status
             assert status["retry"], status
             status = self.user.wait(self.user.call("kit.retry_job", job=job)["id"])
+            assert status["state"] == "done", status
         self.user.save(self.dataset["id"], status["result"])
         self.results.add(status["result"])
 
