@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -22,14 +23,28 @@ def listing(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
+def did_you_mean(name: object, known: Iterable[object]) -> str | None:
+    """A question that suggests the nearest known name, if any is near."""
+    spellings = {str(one).casefold(): one for one in known}
+    near = get_close_matches(str(name).casefold(), spellings, n=1)
+    return f'Did you mean "{spellings[near[0]]}"?' if near else None
+
+
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    """Turn a failure to write the file that a user named into a plain error."""
+    try:
+        yield
+    except OSError as error:
+        raise CausalPrismError(f'"{path}" cannot be written: {error.strerror}.') from error
+
+
 def require_columns(names: Iterable[object], columns: Collection[str]) -> None:
     """Refuse a name that is not a column, and suggest the nearest one."""
     for name in names:
         if name in columns:
             continue
-        spellings = {str(column).casefold(): column for column in columns}
-        near = get_close_matches(str(name).casefold(), spellings, n=1)
-        remedy = f'Did you mean "{spellings[near[0]]}"?' if near else f"The columns are {listing(columns, 20)}."
+        remedy = did_you_mean(name, columns) or f"The columns are {listing(columns, 20)}."
         raise CausalPrismError(f'The table has no column "{name}". {remedy}')
 
 

@@ -36,6 +36,24 @@ def effect(value: float | None, yes_no: bool) -> str:
     return f"{100 * value:+,.{2 if abs(value) < 0.01 else 1}f} pts".replace("-", "−")
 
 
+def estimate(value: float, low: float, high: float, yes_no: bool) -> str:
+    """An effect with its interval in brackets."""
+    return f"{effect(value, yes_no)} ({interval(low, high, yes_no)})"
+
+
+def answer(is_yes: object) -> str:
+    return "yes" if is_yes else "no"
+
+
+def rate(chance: float) -> str:
+    """A p-value or a false discovery rate."""
+    return "< 0.001" if chance < 0.001 else f"{chance:.3f}"
+
+
+def p_value(chance: float) -> str:
+    return f"p {rate(chance)}" if chance < 0.001 else f"p = {rate(chance)}"
+
+
 def interval(low: float, high: float, yes_no: bool) -> str:
     """A range of effects, with its unit written once."""
     return f"{effect(low, yes_no).removesuffix(' pts')} to {effect(high, yes_no)}"

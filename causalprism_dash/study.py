@@ -12,7 +12,7 @@ from causalprism_dash.effects.estimate import Estimate
 from causalprism_dash.effects.estimator import Method, Target
 from causalprism_dash.effects.roles import as_names
 from causalprism_dash.notebook import Displayed
-from causalprism_dash.rules.rule import Rule
+from causalprism_dash.rules.rule import Rule, as_rules
 from causalprism_dash.subgroups.objectives import DEFAULT, Measure, Objective, read_objectives
 from causalprism_dash.subgroups.settings import Direction, Search, Settings
 from causalprism_dash.work import Cancel, Progress
@@ -126,7 +126,7 @@ class Study(Comparison, Displayed):
             min_per_arm=min_per_arm,
             objectives=goals,
             columns=None if columns is None else as_names(columns),
-            rules=tuple(str(Rule.of(rule)) for rule in ([rules] if isinstance(rules, str | Rule) else rules)),
+            rules=tuple(map(str, as_rules(rules))),
             search=search or ("nsga2" if has_function else "histogram"),
             estimator=estimator,
             holdout=holdout,

@@ -9,8 +9,9 @@ import causalprism_dash as cp
 from causalprism_dash.app.page import all_pages, page_for
 from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.data.examples import EXAMPLES
-from causalprism_dash.data.options import AmbiguousFile
+from causalprism_dash.data.options import READING_OPTIONS, AmbiguousFile
 from causalprism_dash.errors import CausalPrismError, require_choice
+from causalprism_dash.events.xes import has_xes_name
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import datasets, transfer
 from causalprism_dash.workspace.archive import SUFFIX, is_archive, refusing_damage
@@ -19,8 +20,6 @@ from causalprism_dash.workspace.desk import Desk
 from causalprism_dash.workspace.kinds import title_of
 from causalprism_dash.workspace.store import StoredFile
 
-LOG_SUFFIXES = (".xes", ".xes.gz")
-READING_OPTIONS = ("kinds", "missing", "decimal", "day_first", "sheet", "header", "separator", "encoding")
 #: The setting that holds an upload which waits for the user's answer on how to read it.
 DOUBT = "doubt about an upload"
 
@@ -93,7 +92,7 @@ def _open(desk: Desk, work: Work, file: str, stored: StoredFile, reading: dict[s
         pages = [] if listed else [_adopt(desk, handle, stored.name) for handle in results]
         return pages[0] if pages else "workspace"
     dataset = next((dataset for dataset in datasets.listed(desk) if dataset.file == file), None)
-    if dataset is None and stored.name.lower().endswith(LOG_SUFFIXES):
+    if dataset is None and has_xes_name(stored.name):
         dataset = Dataset(stored.name, file=file, question="policy")
     datasets.use(desk, dataset or Dataset(stored.name, read(desk, work, file, reading), file, reading=reading))
     return "data"

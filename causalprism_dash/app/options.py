@@ -2,7 +2,7 @@
 
 # Typer reads the annotations at run time, so they are not postponed. Engines are imported only when a command runs.
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import causalprism_dash as cp
+from causalprism_dash.data.options import LAYOUT_OPTIONS
 from causalprism_dash.errors import CausalPrismError, listing
 
 if TYPE_CHECKING:
@@ -19,8 +20,27 @@ Command = Callable[..., None]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of a table.")]
 
 
+def option(metavar: str, purpose: str) -> Any:
+    return Option(metavar=metavar, help=purpose)
+
+
 def _column(purpose: str) -> Any:
-    return Option(metavar="COLUMN", help=purpose)
+    return option("COLUMN", purpose)
+
+
+def require_apart(inputs: Iterable[Path | None], outputs: Mapping[str, Path | None]) -> None:
+    """Refuse to write over a file that the command reads, or to write one twice. ``outputs`` go by their options."""
+    taken = [path for path in inputs if path is not None]
+    for name, output in outputs.items():
+        if output is None:
+            continue
+        if any(_is_same_file(output, path) for path in taken):
+            raise CausalPrismError(f'{name} would overwrite "{output}", which this command uses. Name different files.')
+        taken.append(output)
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
 
 
 @dataclass(frozen=True)
@@ -29,9 +49,7 @@ class FileOptions:
 
     file: Annotated[Path | None, Argument(help="CSV or the like, xlsx, Parquet or Stata.")] = None
     example: Annotated[str | None, Option(metavar="NAME", help="Use a built-in example in place of a file.")] = None
-    kind: Annotated[list[str] | None, Option(metavar="COLUMN=KIND", help="number, yes/no, category, date or text.")] = (
-        None
-    )
+    kind: Annotated[list[str] | None, option("COLUMN=KIND", "number, yes/no, category, date or text.")] = None
     missing: Annotated[list[str] | None, Option(metavar="[COLUMN=]CODE", help="A code that means no value.")] = None
     decimal: Annotated[str | None, Option(metavar="MARK", help='"." or ",", where the file leaves a doubt.')] = None
     day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")] = None
@@ -58,9 +76,7 @@ class FileOptions:
         by_column = {
             column: [code for name, _, code in pairs if name in (column, "")] for column, _, _ in pairs if column
         }
-        layout = {
-            name: getattr(self, name) for name in ("decimal", "day_first", "header", "sheet", "separator", "encoding")
-        }
+        layout = {name: getattr(self, name) for name in ("decimal", "day_first", *LAYOUT_OPTIONS)}
         kinds = {column: kind for column, _, kind in (pair.rpartition("=") for pair in self.kind or ())}
         return {"kinds": kinds, "missing": by_column or [code for _, _, code in pairs] or None, **layout}
 
@@ -96,9 +112,7 @@ class RoleOptions:
     cluster: Annotated[str | None, _column("Groups of dependent rows.")] = None
     propensity: Annotated[str | None, _column("Known chances of treatment.")] = None
     graph: Annotated[Path | None, Option(exists=True, dir_okay=False, help="A causal graph as DAGitty text.")] = None
-    better: Annotated[str | None, Option(metavar="higher|lower", help="Which outcome is good. [default: higher]")] = (
-        None
-    )
+    better: Annotated[str | None, option("higher|lower", "Which outcome is good. [default: higher]")] = None
     seed: Annotated[int, Option(help="Fixes every random choice.")] = 0
 
     def study(self, table: "pd.DataFrame", defaults: dict[str, Any], **work: Any) -> "cp.Study":

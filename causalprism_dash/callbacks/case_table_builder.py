@@ -8,15 +8,16 @@ from typing import Any
 import pandas as pd
 
 import causalprism_dash as cp
+from causalprism_dash import numbers
 from causalprism_dash.callbacks.wiring import Download, action, job, table_download, work_options
+from causalprism_dash.data.options import LAYOUT_OPTIONS, READING_OPTIONS
 from causalprism_dash.errors import require_choice
 from causalprism_dash.work import Work
 from causalprism_dash.workspace.desk import Desk
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 40
 MOST_ACTIVITIES = 2_000
-OPTIONS = ("case", "activity", "time", "timezone", "day_first", "decimal", "kinds", "missing")
-LAYOUT = ("sheet", "header", "separator", "encoding")
+OPTIONS = ("case", "activity", "time", "timezone", *READING_OPTIONS)
 
 
 @action
@@ -31,7 +32,7 @@ def columns(desk: Desk, source: str, reading: dict[str, Any]) -> dict[str, Any]:
     if kind == "file":
         path = desk.load(source).path
         with path.open("rb") as stream:
-            layout = {option: reading[option] for option in LAYOUT if option in reading}
+            layout = {option: reading[option] for option in LAYOUT_OPTIONS if option in reading}
             names = [] if is_xes(stream) else read_header(path, **layout, limits=desk.quotas.table_limits)
     elif kind != "log":
         names = list(map(str, desk.load(source, "table").columns))
@@ -41,9 +42,7 @@ def columns(desk: Desk, source: str, reading: dict[str, Any]) -> dict[str, Any]:
 
 @job
 def read(desk: Desk, work: Work, source: str, reading: dict[str, Any]) -> str:
-    options = {
-        name: value for name, value in reading.items() if name in (*OPTIONS, *LAYOUT) and value not in (None, "")
-    }
+    options = {name: value for name, value in reading.items() if name in OPTIONS and value not in (None, "")}
     held = desk.load(source).path if desk.kind(source) == "file" else desk.load(source, "table")
     log = cp.read_log(held, **options, limits=desk.quotas.table_limits, **work_options(work.part(0, 0.9)))
     work.step(0.9, "Saving the log")
@@ -102,5 +101,5 @@ def _cell(value: Any) -> Any:
     if pd.isna(value):
         return None
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return numbers.answer(value)
     return value if isinstance(value, int | float) else str(value)

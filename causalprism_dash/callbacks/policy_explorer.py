@@ -78,7 +78,7 @@ def overview(desk: Desk, policy: str) -> dict[str, Any]:
     points = {name: cases[name].to_numpy() for name in ("benefit", "low", "high", "cost")}
     points |= {"case": list(map(str, cases.index)), "enters": spend[cases["rank"].fillna(-1).to_numpy(int)]}
     return {
-        "budget": min(held.budget, held.full_budget),
+        "budget": held.usable_budget,
         "most": held.full_budget,
         "cases": len(stakes.cost),
         "points": points,

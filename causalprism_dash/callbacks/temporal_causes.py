@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import causalprism_dash as cp
+from causalprism_dash import numbers
 from causalprism_dash.callbacks.wiring import Download, action, job, table_download, work_options
 from causalprism_dash.errors import CausalPrismError, require_choice
 from causalprism_dash.work import Work
@@ -136,11 +137,10 @@ def timeline(desk: Desk, causes: str, effect: str, step: int | None) -> dict[str
 
 @job
 def test(desk: Desk, work: Work, causes: str, cause: str, effect: str, start: int, end: int) -> dict[str, Any]:
-    from causalprism_dash.figures.temporal_text import interval_text, rate_text
+    from causalprism_dash.figures.temporal_text import interval_text
 
     row = desk.load(causes, "causes").test(cause, effect, start, end, progress=work.step, cancel=work.cancel)
-    p_value = rate_text(row["p"])
-    details = f"95% interval {interval_text(row, row['happens'])}; p {p_value if '<' in p_value else '= ' + p_value}."
+    details = f"95% interval {interval_text(row, row['happens'])}; {numbers.p_value(row['p'])}."
     return {"verdict": row["verdict"], "words": row["words"], "details": details}
 
 

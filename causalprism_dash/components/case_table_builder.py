@@ -43,8 +43,7 @@ class CaseTableBuilder(View):
         className: str | None = None,
         style: Mapping[str, Any] | None = None,
     ) -> None:
-        if not isinstance(log, pd.DataFrame):
-            require_result("CaseTableBuilder", log, "EventLog", "cp.read_log")
+        require_result("CaseTableBuilder", log, ("EventLog", "DataFrame"), "cp.read_log")
         super().__init__(
             "case-table-builder",
             aio_id,

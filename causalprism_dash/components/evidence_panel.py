@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from causalprism_dash.components.subgroup_view import SubgroupView
 from causalprism_dash.components.view import View, require_result
-from causalprism_dash.rules.rule import Rule
+from causalprism_dash.rules.rule import Rule, as_rules
 
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
@@ -37,9 +37,8 @@ class EvidencePanel(View):
         className: str | None = None,
         style: Mapping[str, object] | None = None,
     ) -> None:
-        if type(result).__name__ != "Study":
-            require_result("EvidencePanel", result, "Subgroups", "Study.mine, or a Study")
-        chosen = [str(Rule.of(rule)) for rule in rules]
+        require_result("EvidencePanel", result, ("Subgroups", "Study"), "Study.mine, or a Study")
+        chosen = list(map(str, as_rules(rules)))
         opening = str(next(iter(getattr(result, "rules", chosen)), "everyone"))
         super().__init__(
             "evidence-panel",

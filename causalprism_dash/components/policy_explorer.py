@@ -38,8 +38,8 @@ class PolicyExplorer(View):
         className: str | None = None,
         style: Mapping[str, Any] | None = None,
     ) -> None:
-        if type(source).__name__ not in ("Study", "IndividualEffects"):
-            require_result("PolicyExplorer", source, "Policy", "cp.allocate or study.individual_effects")
+        kinds = ("Policy", "IndividualEffects", "Study")
+        require_result("PolicyExplorer", source, kinds, "cp.allocate or study.individual_effects")
         if hasattr(source, "stakes"):
             source.stakes.require_effects("PolicyExplorer")
         super().__init__(

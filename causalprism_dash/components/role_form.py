@@ -13,6 +13,7 @@ from typing import Any
 
 import pandas as pd
 
+from causalprism_dash.data.options import as_list
 from causalprism_dash.errors import CausalPrismError, require_choice
 from causalprism_dash.rules.conditions import Among, Interval
 from causalprism_dash.rules.rule import Rule
@@ -28,9 +29,9 @@ def first_form(table: pd.DataFrame, roles: Mapping[str, Any]) -> dict[str, Any]:
     names = list(map(str, table.columns))
     treatment, outcome = (_definition(names, roles.get(role)) for role in ("treatment", "outcome"))
     if roles.get("treated") is not None or roles.get("control") is not None:
-        treatment |= {"how": "levels"} | {arm: _listed(roles.get(arm)) for arm in ("treated", "control")}
-    chosen = names if roles.get("covariates") is None else _listed(roles["covariates"])
-    exclude = [name for name in names if name in _listed(roles.get("exclude")) or name not in chosen]
+        treatment |= {"how": "levels"} | {arm: as_list(roles.get(arm)) for arm in ("treated", "control")}
+    chosen = names if roles.get("covariates") is None else as_list(roles["covariates"])
+    exclude = [name for name in names if name in as_list(roles.get("exclude")) or name not in chosen]
     given = {name: roles.get(name, usual) for name, usual in (KEPT_AS_GIVEN | SEARCH).items()}
     direction = roles.get("direction", given["better"])
     given["look_for"] = "both" if direction == "both" else "benefit" if direction == given["better"] else "harm"
@@ -94,9 +95,3 @@ def _definition(names: list[str], role: str | None) -> dict[str, Any]:
             case [Among(column, values, False, False)]:
                 return {"how": "levels", "column": column, "treated": list(values)}
     return {"how": "rule", "text": role}
-
-
-def _listed(values: Any) -> list[Any]:
-    if values is None:
-        return []
-    return list(values) if isinstance(values, list | tuple | set) else [values]

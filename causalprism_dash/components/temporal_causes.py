@@ -44,8 +44,7 @@ class TemporalCauses(View):
         className: str | None = None,
         style: Mapping[str, Any] | None = None,
     ) -> None:
-        if type(source).__name__ not in ("DataFrame", "EventLog"):
-            require_result("TemporalCauses", source, "Causes", "cp.find_temporal_causes")
+        require_result("TemporalCauses", source, ("Causes", "DataFrame", "EventLog"), "cp.find_temporal_causes")
         super().__init__(
             "temporal-causes",
             aio_id,

@@ -8,6 +8,7 @@ from typing import Any
 from dash import dcc
 from dash.development.base_component import Component
 
+from causalprism_dash.data.options import as_list
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.workspace.visitor import current_desk
 from causalprism_dash.workspace.workspace import NotSignedIn
@@ -18,9 +19,10 @@ def part_id(part: str) -> Callable[[Any], dict[str, Any]]:
     return staticmethod(lambda aio_id: {"component": "CausalPrism", "subcomponent": part, "aio_id": aio_id})
 
 
-def require_result(component: str, result: object, class_name: str, source: str) -> None:
-    """Refuse anything but a handle or an instance of the named class, and say where one comes from."""
-    if not isinstance(result, str) and all(cls.__name__ != class_name for cls in type(result).__mro__):
+def require_result(component: str, result: object, class_names: str | tuple[str, ...], source: str) -> None:
+    """Refuse anything but a handle or an instance of a named class, and say where one comes from."""
+    allowed = as_list(class_names)
+    if not isinstance(result, str) and all(cls.__name__ not in allowed for cls in type(result).__mro__):
         raise CausalPrismError(f"{component} shows the result of {source}, not a {type(result).__name__}.")
 
 

@@ -33,7 +33,7 @@ class WhatIfPanel(View):
         className: str | None = None,
         style: Mapping[str, object] | None = None,
     ) -> None:
-        if type(model).__name__ != "Publication" and (model is not None or aio_id is None):
-            require_result("WhatIfPanel", model, "CausalModel", "cp.fit_model")
+        if model is not None or aio_id is None:
+            require_result("WhatIfPanel", model, ("CausalModel", "Publication"), "cp.fit_model")
         stores = {"profiles": None}
         super().__init__("what-if", aio_id, results={"model": model}, stores=stores, className=className, style=style)

@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from causalprism_dash.data.encoding import FORMATS, as_utf8
-from causalprism_dash.data.grid import HEAD_ROWS, VALUE, Grid, distinct_names, find_header, make_grid, raw_text, trimmed
+from causalprism_dash.data.grid import HEAD_ROWS, VALUE, Grid, find_header, make_grid, raw_text, trimmed
+from causalprism_dash.data.names import header_names
 from causalprism_dash.data.options import Reading
 from causalprism_dash.errors import CausalPrismError
 
@@ -55,7 +56,7 @@ def read_delimited(data: bytes, reading: Reading) -> Grid:
     reading.limits.check_shape(0, width)
     lines = head[first - 1][1] if first else 0
     text = [pa.string()] * width
-    guess = _guess_types(distinct_names(names), rows[first:], reading) if names and not labelled else text
+    guess = _guess_types(header_names(names), rows[first:], reading) if names and not labelled else text
     columns = (
         (guess != text and _split_quickly(data, separator, lines, guess, reading))
         or _split_quickly(data, separator, lines, text, reading)

@@ -53,13 +53,14 @@ def _contents(source: Source, limits: TableLimits) -> bytes:
         path = Path(source).expanduser()
         limits.check_size(path.stat().st_size)
         with path.open("rb") as stream:
-            return _read_within(stream, limits)
+            return read_within(stream, limits)
     if not hasattr(source, "read"):
         raise CausalPrismError(f"A table is read from a path or a file object, not from a {type(source).__name__}.")
-    return _read_within(source, limits)
+    return read_within(source, limits)
 
 
-def _read_within(stream: IO[Any], limits: TableLimits) -> bytes:
+def read_within(stream: IO[Any], limits: TableLimits) -> bytes:
+    """All of a stream, unless it turns out to be past the limit."""
     contents = io.BytesIO()
     try:
         while chunk := stream.read(CHUNK):
@@ -73,7 +74,7 @@ def _read_within(stream: IO[Any], limits: TableLimits) -> bytes:
 def _unpacked(data: bytes, limits: TableLimits) -> bytes:
     for signature, unpack in PACKINGS.items():
         if data.startswith(signature):
-            data = _read_within(unpack(io.BytesIO(data)), limits)
+            data = read_within(unpack(io.BytesIO(data)), limits)
     if not data.startswith(b"PK\3\4"):
         return data
     archive = zipfile.ZipFile(io.BytesIO(data))
@@ -83,7 +84,7 @@ def _unpacked(data: bytes, limits: TableLimits) -> bytes:
         return data
     if len(names) != 1:
         raise CausalPrismError(f"The zip file holds {listing(names) or 'nothing'}. Unpack it and open one table.")
-    return _read_within(archive.open(names[0]), limits)
+    return read_within(archive.open(names[0]), limits)
 
 
 def _typed(
@@ -99,9 +100,7 @@ def _typed(
 
 def _parquet(data: bytes, limits: TableLimits) -> pd.DataFrame:
     file = pq.ParquetFile(pa.BufferReader(data))
-    facts = file.metadata
-    limits.check_shape(facts.num_rows, facts.num_columns)
-    limits.check_size(sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups)))
+    limits.check_parquet(file.metadata)
     table = file.read()
     for position, column in enumerate(table.schema):
         if pa.types.is_nested(column.type):

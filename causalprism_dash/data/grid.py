@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from causalprism_dash.data.cells import BLANKS, GAPS
+from causalprism_dash.data.names import header_names
 from causalprism_dash.data.options import AmbiguousFile, Reading
 from causalprism_dash.errors import CausalPrismError, listing
 
@@ -97,7 +97,7 @@ def make_grid(header: Sequence[str] | None, columns: list[pa.ChunkedArray], read
     if not keep.any():
         raise CausalPrismError(f"The file has the column names {listing(given)}, but no rows below them.")
     reading.limits.check_shape(int(keep.sum()), len(columns))
-    return Grid(distinct_names(given), columns if keep.all() else [column.filter(keep) for column in columns])
+    return Grid(header_names(given), columns if keep.all() else [column.filter(keep) for column in columns])
 
 
 def _repeats_header(names: list[str], columns: list[pa.ChunkedArray]) -> np.ndarray:
@@ -132,21 +132,6 @@ def _footer(columns: list[pa.ChunkedArray], rows: np.ndarray, reading: Reading) 
         reading.notes.append(f'The closing row "{first[:60]}" is no part of the table, and was left out.')
         footer.append(row)
     return footer
-
-
-def distinct_names(given: Sequence[object]) -> list[str]:
-    """Names as text, with blank ones called "column 3" and repeats numbered "x", "x.1", "x.2"."""
-    plain = [
-        " ".join(unicodedata.normalize("NFC", str(name)).split()) or f"column {place}"
-        for place, name in enumerate(given, 1)
-    ]
-    taken, repeats, names = set(plain), dict.fromkeys(plain, -1), []
-    for name in plain:
-        repeats[name] += 1
-        while repeats[name] and f"{name}.{repeats[name]}" in taken:
-            repeats[name] += 1
-        names.append(f"{name}.{repeats[name]}" if repeats[name] else name)
-    return names
 
 
 def trimmed(text: pa.ChunkedArray) -> pa.ChunkedArray:

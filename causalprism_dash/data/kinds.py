@@ -38,6 +38,11 @@ def as_yes_no(column: pd.Series) -> np.ndarray | None:
     return np.array([*meanings, np.nan], dtype=float)[codes]
 
 
+def is_measurable(column: pd.Series) -> bool:
+    """Whether a column can be an outcome, a cost or an objective."""
+    return column_kind(column) in ("number", "yes/no")
+
+
 def column_kind(column: pd.Series) -> Kind:
     """The kind of a column. Labels that seldom repeat, such as names or comments, are text."""
     if types.is_datetime64_any_dtype(column):

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from causalprism_dash.errors import CausalPrismError
+
+#: The options of ``read_table``: those that say where a file's cells are, and those that say what the cells mean.
+LAYOUT_OPTIONS = ("sheet", "header", "separator", "encoding")
+VALUE_OPTIONS = ("kinds", "missing", "decimal", "day_first")
+READING_OPTIONS = (*VALUE_OPTIONS, *LAYOUT_OPTIONS)
+
+
+def as_list(values: Any) -> list[Any]:
+    """The values of an option that takes none, one or several."""
+    if values is None:
+        return []
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 class AmbiguousFile(CausalPrismError):
@@ -48,6 +60,11 @@ class TableLimits:
         for name, count in {"columns": columns, "rows": rows, "cells": rows * columns}.items():
             if count > getattr(self, name):
                 raise self._too_large(f"{getattr(self, name):,} {name}", name)
+
+    def check_parquet(self, facts: Any) -> None:
+        """Check a Parquet file by its metadata, before any of it is unpacked."""
+        self.check_shape(facts.num_rows, facts.num_columns)
+        self.check_size(sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups)))
 
     def _too_large(self, limit: str, name: str) -> CausalPrismError:
         remedy = self.remedy.format(name=name)

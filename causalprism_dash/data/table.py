@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from causalprism_dash.data.cells import Habits, could_be_days, find_habits, read_column
 from causalprism_dash.data.files import Source, read_file
-from causalprism_dash.data.grid import Grid, distinct_names, trimmed
+from causalprism_dash.data.grid import Grid, trimmed
 from causalprism_dash.data.kinds import Kind, column_kind
-from causalprism_dash.data.options import Reading, TableLimits
+from causalprism_dash.data.names import header_names
+from causalprism_dash.data.options import Reading, TableLimits, as_list
 from causalprism_dash.errors import CausalPrismError, require_choice, require_columns
 from causalprism_dash.work import Work
 
@@ -53,7 +54,7 @@ def read_table(
         table = _from_cells(contents, kinds or {}, missing, decimal, day_first, reading.notes)
     else:
         reading.limits.check_shape(*contents.shape)
-        named = contents.set_axis(distinct_names(contents.columns), axis=1)
+        named = contents.set_axis(header_names(contents.columns), axis=1)
         table = with_kinds(named, kinds=kinds, missing=missing, decimal=decimal, day_first=day_first)
     if reading.notes:
         table.attrs["notes"] = reading.notes
@@ -65,7 +66,7 @@ def read_table(
 def read_header(source: Source, *, limits: TableLimits | None = None, **layout: Any) -> list[str]:
     """A file's column names, with no look at the kinds of its values."""
     contents = read_file(source, Reading(limits=limits or TableLimits(), **layout))
-    return contents.names if isinstance(contents, Grid) else distinct_names(contents.columns)
+    return contents.names if isinstance(contents, Grid) else header_names(contents.columns)
 
 
 def with_kinds(
@@ -130,13 +131,7 @@ def _missing_codes(names: list[str], kinds: Mapping[str, str], missing: Any) -> 
     require_columns([*kinds, *by_column], dict.fromkeys(names))
     for name, kind in kinds.items():
         require_choice(f'The kind of "{name}"', kind, get_args(Kind))
-    return {name: _listed(by_column.get(name)) for name in names}
-
-
-def _listed(codes: Any) -> list[Any]:
-    if codes is None:
-        return []
-    return list(codes) if isinstance(codes, Iterable) and not isinstance(codes, str) else [codes]
+    return {name: as_list(by_column.get(name)) for name in names}
 
 
 def _as_numbers(codes: list[Any]) -> list[float]:

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.data.kinds import is_measurable
+from causalprism_dash.data.names import column_names
 from causalprism_dash.effects.estimator import Estimator, Method, Target
 from causalprism_dash.effects.learners.given import require_learner
 from causalprism_dash.effects.responses import role_columns
@@ -22,7 +24,7 @@ from causalprism_dash.effects.sample import Sample, draw_sample
 from causalprism_dash.effects.scores import Scores, fit_scores
 from causalprism_dash.errors import CausalPrismError, listing, require_choice, require_seed
 from causalprism_dash.rules.coverage import Coverage
-from causalprism_dash.rules.rule import Rule, column_names
+from causalprism_dash.rules.rule import Rule
 from causalprism_dash.work import Cancel, Progress, Work
 
 if TYPE_CHECKING:
@@ -62,9 +64,9 @@ class Comparison:
         for option, learner in zip(("propensity", "outcome_learner"), self._learners, strict=True):
             if learner is not None:
                 require_learner(option, learner)
-        simple = (
-            propensity if isinstance(propensity, str) else float(propensity) if isinstance(propensity, Real) else None
-        )
+        # Of the forms that a propensity takes, only a column's name and a number can be kept among the roles.
+        simple = float(propensity) if isinstance(propensity, Real) else propensity
+        simple = simple if isinstance(simple, str | float) else None
         self.table: pd.DataFrame = table.set_axis(column_names(table), axis=1)
         self.roles: Roles = Roles(
             treatment=str(treatment),
@@ -100,6 +102,12 @@ class Comparison:
     @cached_property
     def covariates(self) -> list[str]:
         return list(self.sample.covariates.columns)
+
+    @cached_property
+    def measurable_columns(self) -> list[str]:
+        """The columns with no role, or only that of a covariate, on which an effect could be estimated."""
+        taken = (*self.sample.responses, self.roles.weights, self.roles.cluster, self.roles.propensity)
+        return [name for name, column in self.table.items() if name not in taken and is_measurable(column)]
 
     @property
     def scores(self) -> Scores:
@@ -210,15 +218,15 @@ class Comparison:
 
     def state(self) -> tuple[dict[str, Any], pd.DataFrame]:
         """Plain values and the scores, from which ``restore`` makes this study again with no fitting."""
-        stored: dict[str, Any] = {
+        stored = {
             "roles": asdict(self.roles),
             "covariates": self.covariates,
             "notes": self.sample.notes,
+            "known_propensity": self.has_known_propensity,
+            "own_objects": self.own_objects,
         }
-        stored |= {"known_propensity": self.has_known_propensity, "own_objects": self.own_objects}
-        return json.loads(json.dumps(stored, default=str)), self.scores.to_frame().assign(
-            position=self.sample.positions
-        )
+        scores = self.scores.to_frame().assign(position=self.sample.positions)
+        return json.loads(json.dumps(stored, default=str)), scores
 
     @classmethod
     def restore(cls, table: pd.DataFrame, stored: dict[str, Any], scores: pd.DataFrame) -> Self:

@@ -9,6 +9,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from causalprism_dash.data.kinds import column_kind
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.effects.responses import role_columns
 from causalprism_dash.effects.roles import Roles
 from causalprism_dash.errors import CausalPrismError, listing, require_columns
@@ -45,7 +46,7 @@ def choose_covariates(table: pd.DataFrame, rows: pd.DataFrame, roles: Roles) -> 
 
 
 def _why_useless(column: pd.Series, chosen: bool) -> str | None:
-    if str(column.name).startswith("outcome:") and not chosen:
+    if str(column.name).startswith(OUTCOME_PREFIX) and not chosen:
         return "another outcome"
     kind = column_kind(column)
     if kind == "text":

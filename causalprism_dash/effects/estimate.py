@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 LEVEL = 0.95
+#: Half the width of a normal interval at that level, in standard errors.
+Z = 1.959963984540054
 
 
 class Ratio(NamedTuple):

@@ -15,7 +15,7 @@ from causalprism_dash.effects.responses import read_arms, read_outcome, role_col
 from causalprism_dash.effects.roles import Roles
 from causalprism_dash.errors import CausalPrismError, require_columns
 
-FEWEST_PER_ARM = 10
+FEWEST_TO_FIT_AN_ARM = 10
 FEWEST_CLUSTERS = 8
 MOST_KEPT_CELLS = 10_000_000
 
@@ -150,10 +150,10 @@ def _numbers(column: pd.Series, role: str, most: float) -> np.ndarray:
 
 def _require_enough(treated: np.ndarray, clusters: np.ndarray | None, notes: list[str]) -> None:
     counts = int(treated.sum()), int((~treated).sum())
-    if min(counts) < FEWEST_PER_ARM:
+    if min(counts) < FEWEST_TO_FIT_AN_ARM:
         raise CausalPrismError(
             f"There are {counts[0]:,} treated and {counts[1]:,} control rows, and an estimate needs at least "
-            f"{FEWEST_PER_ARM} of each. {' '.join(notes)}"
+            f"{FEWEST_TO_FIT_AN_ARM} of each. {' '.join(notes)}"
         )
     if clusters is None:
         return

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.errors import CausalPrismError, listing
 from causalprism_dash.events.endings import closing_activities, find_endings
 from causalprism_dash.events.features import features
@@ -15,7 +16,6 @@ from causalprism_dash.events.outcomes import Attribute, Duration, FollowUp, Outc
 from causalprism_dash.events.timeline import NEVER, Activities, Span, Timeline, microseconds
 from causalprism_dash.events.xes import CASE_PREFIX
 
-OUTCOME_PREFIX = "outcome:"
 #: Why a case is left out, in the order in which the reasons apply.
 REASONS = {
     "no_decision": "never reached the decision",

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.events.names import BOOKKEEPING, plain, usual_column
 from causalprism_dash.events.timeline import HOUR, NEVER, Timeline
 from causalprism_dash.events.xes import CASE_PREFIX
@@ -34,7 +35,7 @@ def features(
     }
     columns: dict[str, Any] = {}
     for name, values in _latest_values(line, known, now, exclude).items():
-        while name in derived or name in columns or name == "treated" or name.startswith("outcome:"):
+        while name in derived or name in columns or name == "treated" or name.startswith(OUTCOME_PREFIX):
             name = f"attribute:{name}"
         columns[name] = values
     return pd.DataFrame(columns | derived, index=line.cases)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.errors import CausalPrismError, listing, require_choice
-from causalprism_dash.events.cases import OUTCOME_PREFIX
 from causalprism_dash.events.outcomes import Attribute, Count, Duration, Occurs, Outcome, Sum
 
 KINDS: dict[str, Any] = {"occurs": Occurs, "duration": Duration, "count": Count, "attribute": Attribute, "sum": Sum}

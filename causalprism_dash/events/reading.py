@@ -6,27 +6,25 @@ import io
 import os
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.data.options import TableLimits
+from causalprism_dash.data.files import read_within
+from causalprism_dash.data.names import column_names
+from causalprism_dash.data.options import LAYOUT_OPTIONS, READING_OPTIONS, TableLimits
 from causalprism_dash.data.table import read_header, read_table, with_kinds
 from causalprism_dash.errors import CausalPrismError, listing, require_choice, require_columns
 from causalprism_dash.events.log import EventLog
 from causalprism_dash.events.names import PEOPLE, plain, usual_column
 from causalprism_dash.events.times import iso_times, read_times, time_zone
 from causalprism_dash.events.xes import is_xes, read_xes
-from causalprism_dash.rules.rule import column_names
 from causalprism_dash.work import Cancel, Progress, Work
 
 ROLES = ("case", "activity", "time")
 SHORTEST_WORD = 3
-LAYOUT = ("sheet", "header", "separator", "encoding", "limits")
-READING = ("kinds", "missing", "decimal", "day_first", *LAYOUT)
 
 
 def read_log(
@@ -47,7 +45,7 @@ def read_log(
     of times that state none, and of the time of day. Other options, such as ``day_first``, are ``read_table``'s.
     """
     for option in reading:
-        require_choice("An option of read_log", option, (*ROLES, "timezone", *READING))
+        require_choice("An option of read_log", option, (*ROLES, "timezone", *READING_OPTIONS, "limits"))
     given = {"case": case, "activity": activity, "time": time}
     zone, work = time_zone(timezone), Work(progress, cancel, executor)
     table = _flat(source if isinstance(source, pd.DataFrame) else read_events(source, given, reading, work))
@@ -69,10 +67,11 @@ def read_log(
 
 def read_events(source: Any, given: Mapping[str, str | None], reading: dict[str, Any], work: Work) -> pd.DataFrame:
     """A file's rows as they stand, with ids and activities kept as text."""
+    limits = reading.get("limits") or TableLimits()
     try:
-        with _opened(source) as stream:
+        with _opened(source, limits) as stream:
             if is_xes(stream):
-                text, declared = read_xes(stream, reading.get("limits") or TableLimits(), work)
+                text, declared = read_xes(stream, limits, work)
                 table = _typed(text, declared, keep={*given.values(), "concept:name", "case:concept:name"})
                 return with_kinds(table, kinds=reading.get("kinds"), missing=reading.get("missing"))
             return _read_rows(stream, given, reading)
@@ -108,20 +107,18 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(mixed, "str"))
 
 
-def _opened(source: Any) -> Any:
+def _opened(source: Any, limits: TableLimits) -> IO[bytes]:
     if isinstance(source, str | os.PathLike):
         return Path(source).expanduser().open("rb")
     if not hasattr(source, "read"):
         raise CausalPrismError(f"A log is read from a path, a file or a DataFrame, not a {type(source).__name__}.")
-    try:
-        data = source.read()
-    except UnicodeError:
-        raise CausalPrismError('The log was opened as text, and is not. Give its path, or open it with "rb".') from None
-    return nullcontext(io.BytesIO(data.encode() if isinstance(data, str) else data))
+    return io.BytesIO(read_within(source, limits))
 
 
 def _read_rows(stream: IO[bytes], given: Mapping[str, str | None], reading: dict[str, Any]) -> pd.DataFrame:
-    names = read_header(stream, **{option: reading[option] for option in LAYOUT if option in reading})
+    names = read_header(
+        stream, **{option: reading[option] for option in (*LAYOUT_OPTIONS, "limits") if option in reading}
+    )
     stream.seek(0)
     kinds = dict(reading.get("kinds") or {}) | dict.fromkeys(find_roles(names, given).values(), "text")
     others = {option: value for option, value in reading.items() if option != "kinds"}

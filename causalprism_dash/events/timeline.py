@@ -6,13 +6,12 @@ import datetime as dt
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.errors import CausalPrismError, listing
+from causalprism_dash.errors import CausalPrismError, did_you_mean, listing
 from causalprism_dash.events.names import usual_column
 
 Activities = str | Sequence[str]
@@ -74,9 +73,7 @@ class Timeline:
         wanted = [normalize("NFC", str(name)) for name in (names if pd.api.types.is_list_like(names) else [names])]
         for name in wanted:
             if name not in self.activities:
-                spellings = {known.casefold(): known for known in self.activities}
-                near = get_close_matches(name.casefold(), spellings, n=1)
-                remedy = f'Did you mean "{spellings[near[0]]}"?' if near else f"It has {listing(self.activities, 20)}."
+                remedy = did_you_mean(name, self.activities) or f"It has {listing(self.activities, 20)}."
                 raise CausalPrismError(f'The log has no activity "{name}" for {option}. {remedy}')
         return self.activities.isin(wanted)
 

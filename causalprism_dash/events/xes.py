@@ -28,9 +28,13 @@ CASE_PREFIX = "case:"
 _LOG, _TRACE, _EVENT, _IGNORED = object(), object(), object(), object()
 
 
+def has_xes_name(path: object) -> bool:
+    return str(path).lower().endswith(SUFFIXES)
+
+
 def is_xes(stream: IO[bytes]) -> bool:
     """Whether a file is named like XES or, gzipped or not, begins like XML."""
-    if str(getattr(stream, "name", "")).lower().endswith(SUFFIXES):
+    if has_xes_name(getattr(stream, "name", "")):
         return True
     head = stream.read(4096)
     stream.seek(0)

@@ -32,7 +32,7 @@ def interval_figure(
             "mode": "markers",
             "marker": {"color": colour, "size": 9},
             "error_x": {"array": [scale * (high - effect)], "color": colour, "width": 0, "thickness": 2},
-            "hovertemplate": f"{numbers.effect(effect, yes_no)} ({numbers.interval(low, high, yes_no)})<extra></extra>",
+            "hovertemplate": f"{numbers.estimate(effect, low, high, yes_no)}<extra></extra>",
         }
         for place, ((effect, low, high), colour) in enumerate(
             zip(table[["effect", "low", "high"]].to_numpy(), colours, strict=True)
@@ -150,7 +150,7 @@ def conditions_table(evidence: Evidence) -> pd.DataFrame:
     """What each condition adds, in words and formatted numbers."""
     table, yes_no = evidence.conditions, evidence.study.sample.yes_no
     gaps = [
-        "too few rows" if np.isnan(gap) else f"{numbers.effect(gap, yes_no)} ({numbers.interval(low, high, yes_no)})"
+        "too few rows" if np.isnan(gap) else numbers.estimate(gap, low, high, yes_no)
         for gap, low, high in table[["gap", "low", "high"]].to_numpy(dtype=float)
     ]
     return pd.DataFrame(
@@ -177,15 +177,13 @@ def new_data_table(rows: Sequence[dict[str, Any]], yes_no: bool) -> pd.DataFrame
 
     def cell(row: dict[str, Any], suffix: str) -> str:
         effect, low, high = (row[name + suffix] for name in ("effect", "low", "high"))
-        return (
-            "too few rows"
-            if effect is None
-            else f"{numbers.effect(effect, yes_no)} ({numbers.interval(low, high, yes_no)})"
-        )
+        return "too few rows" if effect is None else numbers.estimate(effect, low, high, yes_no)
 
-    cells = [(Rule.parse(row["rule"]).words(), cell(row, "_before"), cell(row, ""), row["differs"]) for row in rows]
-    table = pd.DataFrame(cells, columns=["Subgroup", "Before", "On the new data", "Differs"])
-    return table.assign(Differs=["yes" if differs else "no" for differs in table["Differs"]])
+    cells = [
+        (Rule.parse(row["rule"]).words(), cell(row, "_before"), cell(row, ""), numbers.answer(row["differs"]))
+        for row in rows
+    ]
+    return pd.DataFrame(cells, columns=["Subgroup", "Before", "On the new data", "Differs"])
 
 
 def _effect_axis(yes_no: bool) -> dict[str, Any]:

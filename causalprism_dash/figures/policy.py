@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.figures import theme
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ LONGEST_NAME = 32
 
 def benefit_name(study: cp.Study) -> str:
     """What a benefit is, such as "fall in returned"."""
-    return f"{'rise' if study.roles.sign > 0 else 'fall'} in {study.roles.outcome.removeprefix('outcome:')}"
+    return f"{'rise' if study.roles.sign > 0 else 'fall'} in {study.roles.outcome.removeprefix(OUTCOME_PREFIX)}"
 
 
 def gain_figure(policy: cp.Policy) -> theme.Figure:
@@ -33,7 +34,7 @@ def gain_figure(policy: cp.Policy) -> theme.Figure:
     point = {"x": [now["spend"]], "y": [now["gain"]], "mode": "markers", "marker": marker, "error_y": margin}
     traces.append(point | {"name": "current practice", "hovertemplate": "%{y:,.3~r} for %{x:,.3~r}"})
     line = {"color": theme.TEXT, "width": 1, "dash": "dot"}
-    budget = min(policy.budget, policy.full_budget)
+    budget = policy.usable_budget
     return theme.figure(
         traces,
         xaxis=_axis(f"Budget ({_short(policy.stakes.cost_name)})"),

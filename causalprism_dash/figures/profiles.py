@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash import numbers
 from causalprism_dash.data.kinds import column_kind
 from causalprism_dash.rules.conditions import EPOCH, Among, Bound, Condition, Interval, as_number, as_numbers
 from causalprism_dash.rules.spelling import as_text
@@ -144,5 +145,5 @@ def _ends(condition: Condition) -> tuple[float, float]:
 
 def _label(level: object) -> str:
     if isinstance(level, bool | np.bool_):
-        return "yes" if level else "no"
+        return numbers.answer(level)
     return f"{level:.12g}" if isinstance(level, float) else str(level)[:LONGEST_LABEL]

@@ -10,7 +10,6 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from causalprism_dash.data.kinds import column_kind
 from causalprism_dash.errors import listing
 from causalprism_dash.figures.profiles import Profile
 from causalprism_dash.figures.short_names import short_names
@@ -19,6 +18,7 @@ from causalprism_dash.rules.rule import Rule
 from causalprism_dash.rules.spelling import as_words
 
 if TYPE_CHECKING:
+    from causalprism_dash.study import Study
     from causalprism_dash.subgroups.result import Subgroups
 
 #: The rows of one answer stop here, so that no response is large.
@@ -39,7 +39,7 @@ def overview(found: Subgroups) -> dict[str, Any]:
         "better": study.roles.better,
         "inSample": found.in_sample,
         "covariates": study.covariates,
-        "otherOutcomes": other_outcomes(found),
+        "otherOutcomes": other_outcomes(study),
         "frontSize": len(found.front),
         "metrics": metrics(found),
     }
@@ -68,19 +68,9 @@ def metrics(found: Subgroups) -> list[dict[str, Any]]:
     return [*usual, *own]
 
 
-def other_outcomes(found: Subgroups) -> list[str]:
+def other_outcomes(study: Study) -> list[str]:
     """The columns that the treatment might also change: numbers and yes/no that the study has left out."""
-    study = found.study
-    taken = {
-        *study.covariates,
-        *study.sample.responses,
-        study.roles.weights,
-        study.roles.cluster,
-        study.roles.propensity,
-    }
-    return [
-        name for name in study.table if name not in taken and column_kind(study.table[name]) in ("number", "yes/no")
-    ]
+    return [name for name in study.measurable_columns if name not in study.covariates]
 
 
 def caution(found: Subgroups, rule: Rule) -> str:

@@ -10,6 +10,10 @@ from itertools import groupby
 LONGEST = 28
 
 
+def cut_to(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def short_names(names: Collection[str]) -> dict[str, str]:
     """A label for each name. One that would be mistaken for another stays whole."""
     words = {name: re.findall(r"[^ _]+[ _]*", name) for name in names if len(name) > LONGEST}

@@ -17,6 +17,7 @@ from causalprism_dash.figures.code import mine_code, study_code
 from causalprism_dash.figures.summary import Summary
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.evidence import verdict
+from causalprism_dash.subgroups.result import ALL_AT_ONCE
 
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
@@ -76,7 +77,7 @@ def subgroups_summary(found: Subgroups, listed: pd.DataFrame | None = None, outc
             "Share": [numbers.percent(share) for share in table["coverage"]],
             "Effect": [numbers.effect(value, yes_no) for value in table["effect"]],
             "95% interval": [numbers.interval(low, high, yes_no) for low, high in table[["low", "high"]].to_numpy()],
-            "Differs": ["yes" if differs else "no" for differs in table["differs"]],
+            "Differs": [numbers.answer(differs) for differs in table["differs"]],
             "Evidence": [_grade(found, rule) for rule in rules],
         }
     )
@@ -92,7 +93,7 @@ def subgroups_summary(found: Subgroups, listed: pd.DataFrame | None = None, outc
     figure = drawn.interval_figure(ranks, table, colours, yes_no, found.overall.value)
     figure["layout"]["height"] = 70 + 22 * len(table)
     if not found.in_sample:
-        notes.append('The intervals hold for all listed subgroups at once. "Differs" compares with the other rows.')
+        notes.append(ALL_AT_ONCE)
     if not all(found.proposed(rule) or not rule.conditions for rule in rules):
         notes.append("An exploratory rule was written after the estimates were seen. Confirm it on new data.")
     caption = "Effects by subgroup. Coloured ones differ from the other rows; the dotted line is the overall effect"
@@ -110,10 +111,9 @@ def evidence_summary(evidence: Evidence, stability: Stability | None = None, lab
     }
     for figure in figures.values():
         figure["layout"].update(SMALL)
-    control = evidence.negative_control_outcome
-    arguments = [repr(str(evidence.rule))] * bool(evidence.rule.conditions) + [f"negative_control={control!r}"] * bool(
-        control
-    )
+    arguments = [repr(str(evidence.rule))] if evidence.rule.conditions else []
+    if evidence.negative_control_outcome:
+        arguments.append(f"negative_control={evidence.negative_control_outcome!r}")
     return Summary(
         f"Evidence for {label}{evidence.rule.words()}",
         evidence.verdict,

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash import numbers
 from causalprism_dash.figures import theme
-from causalprism_dash.figures.temporal_text import happens, rate_text, strength_text
+from causalprism_dash.figures.temporal_text import happens, strength_text
 from causalprism_dash.temporal.discoveries import HISTOGRAM_EDGES
 from causalprism_dash.temporal.hypothesis import lag_profile
 from causalprism_dash.temporal.wording import lag_unit, lag_words
@@ -87,7 +88,7 @@ def windows_figure(causes: cp.Causes, relations: pd.DataFrame) -> theme.Figure:
         "base": [(row["start"] - 0.5) * size for row in rows],
         "x": [(row["end"] - row["start"] + 1) * size for row in rows],
         "marker": {"color": [RAISES if row["strength"] > 0 else LOWERS for row in rows]},
-        "hovertext": [f"{strength_text(causes, row)}, fdr {theme.plain(rate_text(row['fdr']))}" for row in rows],
+        "hovertext": [f"{strength_text(causes, row)}, fdr {theme.plain(numbers.rate(row['fdr']))}" for row in rows],
         "hoverinfo": "text",
     }
     return theme.figure(

@@ -36,12 +36,9 @@ def strength_text(causes: cp.Causes, relation: Any) -> str:
 
 
 def interval_text(relation: Any, points: bool) -> str:
-    low, high = (numbers.effect(relation[end], points).removesuffix(" pts") for end in ("low", "high"))
-    return numbers.MISSING if pd.isna(relation["low"]) else f"{low} to {high}"
-
-
-def rate_text(rate: float) -> str:
-    return "< 0.001" if rate < 0.001 else f"{rate:.3f}"
+    if pd.isna(relation["low"]):
+        return numbers.MISSING
+    return numbers.interval(relation["low"], relation["high"], points).removesuffix(" pts")
 
 
 def relations_table(causes: cp.Causes, relations: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +50,7 @@ def relations_table(causes: cp.Causes, relations: pd.DataFrame) -> pd.DataFrame:
             lag_words(row["start"], row["end"], causes.recording.grid.clock),
             strength_text(causes, row),
             interval_text(row, happens(causes, row["effect"])),
-            rate_text(row["fdr"]),
+            numbers.rate(row["fdr"]),
             _remark(row),
         )
         for row in relations.to_dict("records")
@@ -74,15 +71,8 @@ def explanation_table(causes: cp.Causes, effect: str, reasons: pd.DataFrame) -> 
 def _remark(row: Any) -> str:
     if row["verdict"] != ACCEPTED:
         return row["verdict"]
-    return ", ".join(
-        words
-        for words, applies in (
-            ("rare", row["rare"]),
-            ("not linear", row["curved"]),
-            ("changes over time", row["changes"]),
-        )
-        if applies
-    )
+    remarks = {"rare": "rare", "curved": "not linear", "changes": "changes over time"}
+    return ", ".join(words for column, words in remarks.items() if row[column])
 
 
 def _evidence(causes: cp.Causes, reason: Any) -> str:

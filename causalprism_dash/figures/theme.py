@@ -11,6 +11,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from causalprism_dash.figures.short_names import cut_to
+
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
@@ -19,10 +21,8 @@ Figure = dict[str, Any]
 TEXT, MUTED, LINE, SURFACE = "var(--cp-text)", "var(--cp-muted)", "var(--cp-line)", "var(--cp-surface)"
 ACCENT, NEUTRAL = "var(--cp-mark)", "var(--cp-neutral)"
 TREATED, CONTROL = "var(--cp-treated)", "var(--cp-control)"
-GOOD, BAD = "var(--cp-good)", "var(--cp-bad)"
-BAD_TEXT = "var(--cp-bad-text)"
+BAD, BAD_TEXT = "var(--cp-bad)", "var(--cp-bad-text)"
 SERIES = [f"var(--cp-series-{number})" for number in range(1, 7)]
-DIVERGING = [[0, BAD], [0.5, NEUTRAL], [1, GOOD]]
 
 TOKENS = Path(__file__).parents[1] / "assets" / "kit" / "tokens.css"
 # The tokens that the browser mixes from the host's colours.
@@ -69,9 +69,7 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
 
 def plain(text: object, most: int | None = None) -> str:
     """A user's text as Plotly must get it to show it as text, cut to ``most`` characters."""
-    text = str(text)
-    if most is not None and len(text) > most:
-        text = text[: most - 1] + "…"
+    text = str(text) if most is None else cut_to(str(text), most)
     return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from causalprism_dash import numbers
 from causalprism_dash.effects.estimator import TooFewRows
+from causalprism_dash.effects.evidence.support import IMBALANCE
 from causalprism_dash.figures.ranking import caution
 from causalprism_dash.figures.short_names import short_names
 from causalprism_dash.rules.rule import Rule
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 
 BINS = 24
 SHOWN_PAIRS, SHOWN_COVARIATES, SHOWN_BALANCE, LONGEST_CELL = 150, 40, 200, 40
-#: The usual limits for a standardised difference, and how many standard errors chance alone can give.
-BALANCED, LARGE_GAP, CHANCE = 0.1, 0.25, 3.0
+#: The usual limit for a large standardised difference, and how many standard errors chance alone can give.
+LARGE_GAP, CHANCE = 0.25, 3.0
 
 
 def validation(found: Subgroups, rule: Rule, exploratory: int = 1) -> dict[str, Any]:
@@ -56,20 +57,20 @@ def validation(found: Subgroups, rule: Rule, exploratory: int = 1) -> dict[str, 
         "tone": "info" if is_sound and not (found.in_sample or caution(found, rule)) else "warning",
         "overlap": _overlap(found, rows, matching.places.ravel()),
         "pairs": _pairs(found, rule, matching, labels),
-        "balance": {"rows": worst.iloc[:SHOWN_BALANCE], "count": len(worst), "limit": BALANCED},
+        "balance": {"rows": worst.iloc[:SHOWN_BALANCE], "count": len(worst), "limit": IMBALANCE},
     }
 
 
 def _finding(found: Subgroups, rule: Rule, estimate: Estimate) -> str:
     yes_no, outcome = found.study.sample.yes_no, found.study.roles.outcome
-    value, low, high = (numbers.effect(each, yes_no) for each in (estimate.value, estimate.low, estimate.high))
+    span = numbers.interval(estimate.low, estimate.high, yes_no).removesuffix(" pts")
     subject = "Here" if rule.conditions else "Over all rows"
     if rule.conditions and found.in_sample:
         subject = "In-sample, and so overstated,"
     elif rule.conditions and not found.proposed(rule):
         subject = "For this exploratory rule"
     target = f"the chance of “{outcome}”" if yes_no else f"“{outcome}”"
-    figures = f"({value}, 95% interval {low.removesuffix(' pts')} to {high.removesuffix(' pts')})"
+    figures = f"({numbers.effect(estimate.value, yes_no)}, 95% interval {span})"
     if estimate.low <= 0 <= estimate.high:
         return f"{subject} the treatment has no clear effect on {target} {figures}"
     return f"{subject} the treatment appears to {'raise' if estimate.value > 0 else 'lower'} {target} {figures}"
@@ -83,11 +84,11 @@ def _check(estimate: Estimate, matching: Matching, yes_no: bool) -> tuple[str, b
     gaps = matching.balance.set_index("covariate")["after"].abs()
     if gaps.empty:
         return words, agrees
-    if gaps.max() > max(BALANCED, CHANCE * np.sqrt(2 / count)):
+    if gaps.max() > max(IMBALANCE, CHANCE * np.sqrt(2 / count)):
         return f"{words}, but still differ in “{gaps.idxmax()}”", False
     if gaps.max() > LARGE_GAP:
         return f"{words}, but are too few to show that the arms are alike", False
-    return f"{words}, with no imbalance {'to speak of' if gaps.max() <= BALANCED else 'beyond chance'}", agrees
+    return f"{words}, with no imbalance {'to speak of' if gaps.max() <= IMBALANCE else 'beyond chance'}", agrees
 
 
 def _overlap(found: Subgroups, rows: np.ndarray, matched: np.ndarray) -> dict[str, Any]:

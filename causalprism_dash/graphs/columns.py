@@ -7,6 +7,7 @@ from collections.abc import Collection
 import pandas as pd
 from pandas.api import types
 
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.errors import listing
 from causalprism_dash.graphs.variables import MOST_VARIABLES, SPARE_ROWS, complete_rows, formulas, why_unusable
 
@@ -36,9 +37,8 @@ def suggest_columns(
     reasons: dict[str, str | None] = {}
     for name in sorted(usable, key=lambda name: (name not in wanted, name not in first, -present[name].sum(), name)):
         remaining = complete & present[name]
-        if name not in wanted and remaining.sum() < COMPLETE_SHARE * (
-            len(table) if not kept else present[kept[0]].sum()
-        ):
+        possible = present[kept[0]].sum() if kept else len(table)
+        if name not in wanted and remaining.sum() < COMPLETE_SHARE * possible:
             reasons[name] = f"it is missing in {(~present[name]).sum():,} of {len(table):,} rows"
         else:
             kept, complete = [*kept, name], remaining
@@ -59,7 +59,7 @@ def suggest_columns(
 
 def case_tiers(table: pd.DataFrame) -> list[list[str]]:
     """The order in time of a case table's columns: features, treatment, outcomes. Any other table has none."""
-    outcomes = [name for name in table.columns if name.startswith("outcome:")]
+    outcomes = [name for name in table.columns if name.startswith(OUTCOME_PREFIX)]
     if not outcomes or "treated" not in table.columns:
         return []
     return [[name for name in table.columns if name != "treated" and name not in outcomes], ["treated"], outcomes]

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.effects.estimate import Z
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.graphs.equations import Equation, Link
 from causalprism_dash.graphs.graph import CausalGraph
@@ -19,8 +20,6 @@ from causalprism_dash.graphs.variables import Observations
 
 DRAWS = 1000
 MOST_LOGISTIC_WEIGHTS = 600
-#: Half the width of a 95% interval, in standard errors.
-Z = 1.959963984540054
 REMEMBERED_REGRESSIONS = 150
 _REGRESSIONS: WeakKeyDictionary[Observations, Any] = WeakKeyDictionary()
 

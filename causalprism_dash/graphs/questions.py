@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.effects.estimate import Estimate
+from causalprism_dash.effects.estimate import Estimate, Z
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.graphs.counterfactual import Source, abduce, evaluate, split_difference, with_settings
 from causalprism_dash.graphs.equations import Equation, Values
-from causalprism_dash.graphs.fitting import DRAWS, Z
+from causalprism_dash.graphs.fitting import DRAWS
 from causalprism_dash.graphs.profiles import (
     Changes,
     Profile,

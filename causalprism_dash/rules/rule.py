@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.data.names import column_names
 from causalprism_dash.errors import CausalPrismError, require_columns
 from causalprism_dash.rules.conditions import Among, Condition, Interval
 from causalprism_dash.rules.parser import parse_conditions
@@ -108,19 +109,9 @@ class Rule:
         return f"Rule.parse({str(self)!r})"
 
 
-def column_names(table: pd.DataFrame) -> list[str]:
-    """The names by which rules know the columns: as text, with repeats numbered "x", "x.1", "x.2"."""
-    given = [str(name) for name in table.columns.tolist()]
-    taken = set(given)
-    if len(taken) == len(given):
-        return given
-    names: dict[str, None] = {}
-    for name in given:
-        numbered = (f"{name}.{number}" for number in range(1, 2 * len(given)))
-        unique = name if name not in names else next(option for option in numbered if option not in taken)
-        taken.add(unique)
-        names[unique] = None
-    return list(names)
+def as_rules(rules: Iterable[Rule | str] | Rule | str) -> list[Rule]:
+    """Rules, from one or several."""
+    return [Rule.of(rule) for rule in ([rules] if isinstance(rules, str | Rule) else rules)]
 
 
 def _enclose(a: Condition, b: Condition) -> Condition | None:

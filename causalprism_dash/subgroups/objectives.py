@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.data.kinds import as_yes_no, column_kind
+from causalprism_dash.data.kinds import as_yes_no, is_measurable
 from causalprism_dash.effects.estimator import Estimator
 from causalprism_dash.errors import CausalPrismError, require_choice, require_columns
 from causalprism_dash.rules.conditions import as_numbers
@@ -39,7 +39,7 @@ class Objective:
         """The column as numbers."""
         require_columns([self.source], table.columns)
         column = table[self.source]
-        if column_kind(column) not in ("number", "yes/no"):
+        if not is_measurable(column):
             raise CausalPrismError(f'The objective "{self.source}" must hold numbers or yes/no. Choose another column.')
         answers = as_yes_no(column)
         return as_numbers(column) if answers is None else answers

@@ -19,7 +19,7 @@ from causalprism_dash.effects.responses import role_columns
 from causalprism_dash.effects.roles import as_names
 from causalprism_dash.errors import CausalPrismError, listing
 from causalprism_dash.notebook import Displayed
-from causalprism_dash.rules.rule import Rule
+from causalprism_dash.rules.rule import Rule, as_rules
 from causalprism_dash.subgroups.mining import Miner
 from causalprism_dash.subgroups.objectives import DEFAULT
 from causalprism_dash.subgroups.settings import Settings
@@ -29,6 +29,8 @@ from causalprism_dash.work import Work, one_blas_thread
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
     from causalprism_dash.subgroups.evidence.evidence import Evidence
+
+ALL_AT_ONCE = 'The intervals hold for all listed subgroups at once. "Differs" compares with the other rows.'
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,11 +75,6 @@ class Subgroups(Displayed):
         """For each row of the table, whether the search never saw it and estimates use it."""
         return self.study.over_table(self.miner.estimator.usable, False)
 
-    @cached_property
-    def row_effects(self) -> np.ndarray:
-        """For each row of the table, the effect in the model that guided the search; NaN for unused rows."""
-        return self.study.over_table(self.modelled_effects, np.nan)
-
     @property
     def headline(self) -> str:
         """What was found, in one sentence."""
@@ -120,7 +117,7 @@ class Subgroups(Displayed):
         A rule that the search did not propose is ``exploratory``: it may have been written after a look at the
         estimates, which no interval can allow for. Such rules are corrected for the shortlist and for each other.
         """
-        rules = [Rule.of(rule) for rule in rules]
+        rules = as_rules(rules)
         exploratory = [bool(rule.conditions) and not self.proposed(rule) for rule in rules]
         families = [self.family(rule, sum(exploratory)) for rule in rules]
         table = tabulate(self.miner, rules, families, Work()).assign(exploratory=np.array(exploratory, dtype=bool))
@@ -229,7 +226,7 @@ class Subgroups(Displayed):
         return cls(miner, table, front, tuple(map(Rule.parse, table["rule"])), rows["effect"].to_numpy())
 
     def _chosen(self, rules: Iterable[Rule | str] | None) -> list[Rule]:
-        return list(self.rules if rules is None else map(Rule.of, rules))
+        return as_rules(self.rules if rules is None else rules)
 
     def __repr__(self) -> str:
         shown = self.table[["rule", "effect", "low", "high", "differs", "coverage"]]

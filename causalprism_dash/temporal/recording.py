@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.data.names import column_names
 from causalprism_dash.errors import CausalPrismError, require_columns
-from causalprism_dash.rules.rule import column_names
 from causalprism_dash.temporal.grid import Grid, lay_out
 from causalprism_dash.temporal.settings import Settings
 from causalprism_dash.temporal.variables import Variable, choose_variables, values_of

@@ -17,7 +17,7 @@ from typing import IO, Any
 import pyarrow.parquet as pq
 
 from causalprism_dash.data.options import TableLimits
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.errors import CausalPrismError, writing
 from causalprism_dash.workspace.files import flush, room_on_disk
 from causalprism_dash.workspace.kinds import title_of
 from causalprism_dash.workspace.store import FILE, FORMAT, MANIFEST, Store, handle_of, require_format
@@ -32,15 +32,12 @@ MOST_MEMBERS = 50_000
 def save(result: object, path: str | os.PathLike[str]) -> None:
     """Write a table or a result, with the data that it rests on, to a file that ``load`` and the dashboard open."""
     path = Path(path)
-    try:
-        with room_on_disk(), tempfile.TemporaryDirectory(dir=path.parent, prefix=".causalprism-") as folder:
-            store, draft_file = Store(Path(folder)), Path(folder) / "archive"
-            with store.draft() as draft, draft_file.open("wb") as file:
-                write_archive(file, store, [store.put(result, draft)])
-            flush(draft_file)
-            draft_file.replace(path)
-    except OSError as error:
-        raise CausalPrismError(f'"{path}" cannot be written: {error.strerror}.') from error
+    with writing(path), room_on_disk(), tempfile.TemporaryDirectory(dir=path.parent, prefix=".causalprism-") as folder:
+        store, draft_file = Store(Path(folder)), Path(folder) / "archive"
+        with store.draft() as draft, draft_file.open("wb") as file:
+            write_archive(file, store, [store.put(result, draft)])
+        flush(draft_file)
+        draft_file.replace(path)
 
 
 def load(path: str | os.PathLike[str], *, limits: TableLimits | None = None) -> Any:
@@ -135,9 +132,7 @@ def _check(folder: Path, handles: set[str], limits: TableLimits) -> None:
     _require(set(manifest["parts"].values()) <= handles)
     _require(manifest["kind"] != FILE or isinstance(manifest["data"]["name"], str))
     for name in frames:
-        facts = pq.read_metadata(folder / name)
-        limits.check_shape(facts.num_rows, facts.num_columns)
-        limits.check_size(sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups)))
+        limits.check_parquet(pq.read_metadata(folder / name))
 
 
 def _require(holds: bool) -> None:

@@ -125,6 +125,13 @@ def test_an_archive_opened_as_text_is_refused():
         cp.read_log(io.TextIOWrapper(io.BytesIO(b"\x1f\x8b"), encoding="utf-8"))
 
 
+def test_a_stream_past_the_limit_is_not_read_to_its_end():
+    stream = io.BytesIO(b"case,activity,time\n" * 2_000_000)
+    with pytest.raises(cp.CausalPrismError, match="limit of 1 MB"):
+        cp.read_log(stream, limits=cp.TableLimits(megabytes=1))
+    assert stream.read(1)
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(cp.CausalPrismError, match=r"gone\.xes"):
         cp.read_log(tmp_path / "gone.xes")

@@ -78,3 +78,19 @@ def test_the_report_command_writes_one_file(run, tmp_path):
     assert run("report", "--example", "campaign", *options)[0] == 0
     text = (tmp_path / "out.html").read_text(encoding="utf-8")
     assert all(part in text for part in ("For whom it works", "The causal graph", "on other outcomes", "cp.example("))
+
+
+@pytest.mark.parametrize("command", [["graph"], ["report", "--treatment", "t", "--outcome", "y"]])
+def test_no_command_writes_over_its_data(run, table, tmp_path, command):
+    path = tmp_path / "data.csv"
+    table.to_csv(path, index=False)
+    before = path.read_bytes()
+    status, _, error = run(*command, path, "--output", tmp_path / ".." / tmp_path.name / "data.csv")
+    assert (status, path.read_bytes()) == (2, before)
+    assert "would overwrite" in error
+
+
+def test_an_output_that_cannot_be_written_is_named(run, tmp_path):
+    status, _, error = run("graph", "--example", "health", "--output", tmp_path / "absent" / "graph.txt")
+    assert status == 2
+    assert 'graph.txt" cannot be written' in error

@@ -177,6 +177,11 @@ def test_edited_rules_use_held_out_rows_and_are_marked(found, world):
     assert found.held_out[found.match(merged).pairs[["treated", "control"]]].all()
 
 
+def test_one_rule_needs_no_list_around_it(found):
+    for rule in (found.rules[0], str(found.rules[0])):
+        pd.testing.assert_frame_equal(found.assess(rule), found.assess([rule]))
+
+
 def test_a_saved_result_opens_the_same(found, tmp_path):
     cp.save(found, tmp_path / "found.cprism")
     again = cp.load(tmp_path / "found.cprism")

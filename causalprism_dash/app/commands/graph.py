@@ -7,8 +7,8 @@ from typer import Option
 
 import causalprism_dash as cp
 from causalprism_dash import numbers
-from causalprism_dash.app.options import FileOptions, Json, grouped
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.app.options import FileOptions, Json, grouped, require_apart
+from causalprism_dash.errors import CausalPrismError, writing
 
 Columns = list[str] | None
 
@@ -32,6 +32,7 @@ def command(
     """Find the causal graph of a table, and what would change an outcome."""
     from causalprism_dash.app import terminal
 
+    require_apart([source.file], {"--output": output})
     with terminal.progress_bar() as progress:
         table = source.read()
         ends = [*(first or ()), *(last or ())]
@@ -48,7 +49,8 @@ def command(
         outcome = outcome or source.example_options.get("outcome")
         model = cp.fit_model(graph, table, outcome, seed=seed) if outcome else None
     if output:
-        output.write_text(graph.to_dagitty(), "utf-8")
+        with writing(output):
+            output.write_text(graph.to_dagitty(), "utf-8")
     notes = list(dict.fromkeys([*table.attrs.get("notes", ()), *graph.notes, *(model.notes if model else ())]))
     if as_json:
         fitted = {"fit": model.fit_indices, "total_effects": terminal.records(model.total_effects)} if model else {}
@@ -82,6 +84,6 @@ def _print(graph: "cp.CausalGraph", model: "cp.CausalModel | None") -> None:
     effects = {
         "Cause": [f"{row.cause} {row.cause_level}".strip() for row in rows],
         "Total effect": [numbers.signed(row.total) for row in rows],
-        "95% interval": [f"{numbers.signed(row.low)} to {numbers.signed(row.high)}" for row in rows],
+        "95% interval": [numbers.interval(row.low, row.high, yes_no=False) for row in rows],
     }
     terminal.print_table(effects, wrapped=["Cause"])

@@ -36,6 +36,7 @@ def command(
 
 def _print(found: "cp.Subgroups", front: bool) -> None:
     from causalprism_dash.app import terminal
+    from causalprism_dash.subgroups.result import ALL_AT_ONCE
 
     overall, table = found.overall, found.front if front else found.table
     effect = partial(numbers.effect, yes_no=found.study.sample.yes_no)
@@ -52,12 +53,10 @@ def _print(found: "cp.Subgroups", front: bool) -> None:
         "Subgroup": table["rule"].tolist(),
         "Effect": [effect(value) for value in table["effect"]],
         "95% interval": list(map(interval, table["low"], table["high"])),
-        "Differs": ["yes" if differs else "no" for differs in table["differs"]],
+        "Differs": [numbers.answer(differs) for differs in table["differs"]],
         "Share": [numbers.percent(share) for share in table["coverage"]],
     }
     columns |= {goal.name: [numbers.number(value) for value in table[goal.name]] for goal in found.settings.measured}
     terminal.print_table(columns, wrapped=["Subgroup"])
     if not found.in_sample:
-        terminal.print_notes(
-            ['The intervals hold for all listed subgroups at once. "Differs" compares with the other rows.']
-        )
+        terminal.print_notes([ALL_AT_ONCE])

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from typer import Option
 
 import causalprism_dash as cp
-from causalprism_dash.app.options import FileOptions, Json, RoleOptions, grouped
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.app.options import FileOptions, Json, RoleOptions, grouped, option, require_apart
+from causalprism_dash.errors import CausalPrismError, writing
 
 
 def _log(metavar: str, purpose: str) -> Any:
-    return Option(metavar=metavar, help=f"For a log: {purpose}")
+    return option(metavar, f"For a log: {purpose}")
 
 
 @grouped
@@ -45,18 +45,18 @@ def command(
     """
     from causalprism_dash.app import terminal
     from causalprism_dash.events.form import study_roles, table_arguments
-    from causalprism_dash.events.xes import SUFFIXES
+    from causalprism_dash.events.xes import has_xes_name
 
     if cost is not None and cost_outcome is not None:
         raise CausalPrismError("Give either --cost or --cost-outcome.")
     if budget is not None and not budget >= 0:
         raise CausalPrismError(f"--budget must be a number of 0 or more, not {budget:g}.")
-    _require_other_files(source.file, case_table, output)
+    require_apart([source.file, roles.graph], {"--case-table": case_table, "--output": output})
     defaults = source.example_options
     given = {"decision": decision, "within": within, "ends": ends, "until": until}
-    is_xes = source.file is not None and source.file.name.lower().endswith(SUFFIXES)
+    has_log_options = any([*given.values(), horizon, case, activity, time, case_table])
     with terminal.progress_bar() as progress:
-        if is_xes or "case_table" in defaults or any([*given.values(), horizon, case, activity, time, case_table]):
+        if has_xes_name(source.file) or "case_table" in defaults or has_log_options:
             form = _form(defaults.get("case_table", {}), given, roles, cost_outcome, horizon)
             log = _read_log(source, case=case, activity=activity, time=time, timezone=timezone, progress=progress)
             table = log.case_table(**table_arguments(form))
@@ -92,9 +92,8 @@ def _form(
         if text is not None:
             kind, _, of = text.partition(":") if text.partition(":")[0] in KINDS else ("occurs", "", text)
             outcomes[place] = {"name": text, "kind": kind, "of": of}
-    lacking = [name for name in ("decision", "treatment", "within") if name not in form] + ["outcome"] * (
-        0 not in outcomes
-    )
+    lacking = [name for name in ("decision", "treatment", "within") if name not in form]
+    lacking += [] if 0 in outcomes else ["outcome"]
     if lacking:
         raise CausalPrismError(f"An event log also needs {' and '.join(f'--{name}' for name in lacking)}.")
     return form | {"outcomes": [outcome | ({"horizon": horizon} if horizon else {}) for outcome in outcomes.values()]}
@@ -110,16 +109,12 @@ def _read_log(source: FileOptions, **options: Any) -> "cp.EventLog":
 
 def _cost(text: str | None, table: Any) -> float | str:
     """A column's name, or else a number."""
+    if text is None:
+        return 1.0
     try:
-        return 1.0 if text is None else text if text in table.columns else float(text)
+        return text if text in table.columns else float(text)
     except ValueError:
-        return str(text)
-
-
-def _require_other_files(*paths: Path | None) -> None:
-    files = [path.resolve() for path in paths if path is not None]
-    if len(set(files)) < len(files):
-        raise CausalPrismError("The input, --case-table and --output must be different files.")
+        return text
 
 
 def _save(table: Any, path: Path | None) -> None:
@@ -127,10 +122,8 @@ def _save(table: Any, path: Path | None) -> None:
 
     if path is None:
         return
-    try:
+    with writing(path):
         path.write_bytes(safe_xlsx(table, True) if path.suffix.lower() == ".xlsx" else safe_csv(table, True).encode())
-    except OSError as error:
-        raise CausalPrismError(f'"{path}" cannot be written: {error.strerror}.') from error
 
 
 def _document(policy: "cp.Policy", effects: "cp.IndividualEffects") -> dict[str, Any]:
@@ -138,7 +131,7 @@ def _document(policy: "cp.Policy", effects: "cp.IndividualEffects") -> dict[str,
 
     rules, check = policy.rule_list(), effects.check
     return {
-        "budget": min(policy.budget, policy.full_budget),
+        "budget": policy.usable_budget,
         "spend": policy.spend,
         "cases": len(policy.treat),
         "treated": int(policy.treat.sum()),

@@ -1,13 +1,13 @@
 """``causalprism report``."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import causalprism_dash as cp
-from causalprism_dash.app.options import FileOptions, RoleOptions, SearchOptions, grouped
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.app.options import FileOptions, RoleOptions, SearchOptions, grouped, require_apart
 
 
 @grouped
@@ -24,18 +24,24 @@ def command(
     rows: Annotated[bool, Option("--rows", help="Include individual rows.")] = False,
 ) -> None:
     """Write a report on the subgroups and their evidence, as one HTML file."""
-    from dataclasses import replace
-
     from causalprism_dash.app import terminal
 
-    if source.file is not None and source.file.exists() and output.exists() and output.samefile(source.file):
-        raise CausalPrismError(f'The report would overwrite the data in "{output}". Choose another --output.')
+    require_apart([source.file, roles.graph, *(include or ())], {"--output": output})
     # Another outcome is measured after the treatment, so it is never a covariate.
     roles = replace(roles, exclude=[*(roles.exclude or ()), *also]) if also else roles
     with terminal.progress_bar() as progress:
         saved = [cp.load(path) for path in include or ()]
         found = search.mine(roles.study(source.read(), source.example_options, progress=progress))
-        options = {"outcomes": also or (), "negative_control": negative_control, "stability": stability, "rows": rows}
-        cp.report(found, *saved, output=output, title=title, reading=source.code, **options)  # type: ignore[arg-type]
+        cp.report(
+            found,
+            *saved,
+            output=output,
+            title=title,
+            outcomes=also or (),
+            negative_control=negative_control,
+            stability=stability,
+            rows=rows,
+            reading=source.code,
+        )
     terminal.say(found.headline)
     terminal.say(f"Wrote {output}.")

@@ -5,41 +5,38 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import causalprism_dash as cp
-from causalprism_dash.app.options import FileOptions, Json, grouped
+from causalprism_dash.app.options import FileOptions, Json, grouped, option
 from causalprism_dash.errors import CausalPrismError
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def _text(metavar: str, purpose: str) -> Any:
-    return Option(metavar=metavar, help=purpose)
-
-
 @grouped
 def command(
     source: FileOptions,
     max_lag: Annotated[
-        str | None, _text("LAG", "The longest delay: steps, or a time such as 2h. [default: 10]")
+        str | None, option("LAG", "The longest delay: steps, or a time such as 2h. [default: 10]")
     ] = None,
-    series: Annotated[str | None, _text("COLUMN", "What tells series apart, such as patients.")] = None,
-    time: Annotated[str | None, _text("COLUMN", "The times. [default: a column of dates, or row order]")] = None,
-    event: Annotated[str | None, _text("COLUMN", "What happened, if each row is one event.")] = None,
-    step: Annotated[str | None, _text("LENGTH", "The length of a step. [default: the usual gap]")] = None,
-    cause: Annotated[list[str] | None, _text("RULE", 'A column, or a rule such as "pulse > 120 for 15min".')] = None,
-    effect: Annotated[list[str] | None, _text("RULE", "A column or a rule to explain. [default: all]")] = None,
-    exclude: Annotated[list[str] | None, _text("COLUMN", "Ignore a column, or a kind of event.")] = None,
-    noise: Annotated[list[str] | None, _text("COLUMN=SD|auto", "Measurement error, which softens thresholds.")] = None,
+    series: Annotated[str | None, option("COLUMN", "What tells series apart, such as patients.")] = None,
+    time: Annotated[str | None, option("COLUMN", "The times. [default: a column of dates, or row order]")] = None,
+    event: Annotated[str | None, option("COLUMN", "What happened, if each row is one event.")] = None,
+    step: Annotated[str | None, option("LENGTH", "The length of a step. [default: the usual gap]")] = None,
+    cause: Annotated[list[str] | None, option("RULE", 'A column, or a rule such as "pulse > 120 for 15min".')] = None,
+    effect: Annotated[list[str] | None, option("RULE", "A column or a rule to explain. [default: all]")] = None,
+    exclude: Annotated[list[str] | None, option("COLUMN", "Ignore a column, or a kind of event.")] = None,
+    noise: Annotated[list[str] | None, option("COLUMN=SD|auto", "Measurement error, which softens thresholds.")] = None,
     fdr: Annotated[float, Option(help="The share of accepted relations that may be false.")] = 0.01,
     adjust: Annotated[bool, Option(help="Remove trends, seasons and shared factors.")] = True,
-    explain: Annotated[str | None, _text("EFFECT", "Rank the causes of one event of this effect.")] = None,
-    at: Annotated[str | None, _text("TIME", "The time of that event, or its row from 0.")] = None,
-    in_series: Annotated[str | None, _text("NAME", "The series of that event.")] = None,
+    explain: Annotated[str | None, option("EFFECT", "Rank the causes of one event of this effect.")] = None,
+    at: Annotated[str | None, option("TIME", "The time of that event, or its row from 0.")] = None,
+    in_series: Annotated[str | None, option("NAME", "The series of that event.")] = None,
     everything: Annotated[bool, Option("--all", help="List the hypotheses that were turned down too.")] = False,
     as_json: Json = False,
 ) -> None:
     """Find what leads to what, after how long, and why one event happened."""
     from causalprism_dash.app import terminal
+    from causalprism_dash.events.xes import has_xes_name
     from causalprism_dash.figures.temporal_text import explanation_table, relations_table
 
     if (explain is None) != (at is None):
@@ -48,8 +45,7 @@ def command(
     options = {name: given or source.example_options.get(name) for name, given in roles.items()}
     options |= {"step": step, "causes": cause, "effects": effect, "exclude": exclude, "noise": _noise(noise)}
     with terminal.progress_bar() as progress:
-        is_log = source.file is not None and ".xes" in source.file.name.lower()
-        table = cp.read_log(source.file) if is_log and source.file else source.read()
+        table = cp.read_log(source.file) if source.file and has_xes_name(source.file) else source.read()
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         causes = cp.find_temporal_causes(table, **given, fdr=fdr, adjust=adjust, progress=progress)
     notes = [*getattr(table, "attrs", {}).get("notes", ()), *causes.notes]
@@ -83,8 +79,11 @@ def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:
     """Rows for JSON, with times and lengths of time in ISO 8601."""
     from causalprism_dash.app import terminal
 
-    iso = lambda value: value.isoformat() if hasattr(value, "isoformat") else value  # noqa: E731
-    return [{name: iso(value) for name, value in row.items()} for row in terminal.records(table)]
+    return [{name: _iso(value) for name, value in row.items()} for row in terminal.records(table)]
+
+
+def _iso(value: Any) -> Any:
+    return value.isoformat() if hasattr(value, "isoformat") else value
 
 
 def _print(table: "pd.DataFrame") -> None:

@@ -12,8 +12,9 @@ from causalprism_dash.callbacks.role_picker import column_profiles
 from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.components.view import View
 from causalprism_dash.data.encoding import CODE_PAGES
-from causalprism_dash.data.options import AmbiguousFile
+from causalprism_dash.data.options import VALUE_OPTIONS, AmbiguousFile
 from causalprism_dash.data.table import with_kinds
+from causalprism_dash.figures.short_names import cut_to
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import datasets
 from causalprism_dash.workspace.datasets import Dataset
@@ -59,7 +60,7 @@ def read_again(desk: Desk, work: Work, dataset: str, reading: dict[str, Any]) ->
     before = datasets.find(desk, dataset)
     try:
         if before.file is None:
-            options = {name: reading.get(name) for name in ("kinds", "missing", "decimal", "day_first")}
+            options = {name: reading.get(name) for name in VALUE_OPTIONS}
             table = desk.keep(with_kinds(desk.load(str(before.table), "table"), **options))
         else:
             table = loading.read(desk, work, before.file, reading)
@@ -78,7 +79,7 @@ def _cell(value: Any) -> str | None:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
     text = f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
-    return text if len(text) <= MOST_CELL_CHARACTERS else text[: MOST_CELL_CHARACTERS - 1] + "…"
+    return cut_to(text, MOST_CELL_CHARACTERS)
 
 
 PAGE = Page(label="Data", question="Which data?", order=0, layout=layout, needs="nothing", asks=False)

@@ -49,7 +49,7 @@ def _steps(sections: Sequence[Summary]) -> list[str]:
 
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return numbers.answer(value)
     if isinstance(value, float):
         return numbers.number(value)
     return numbers.MISSING if value is None or value is pd.NA or value is pd.NaT else str(value)

@@ -13,7 +13,7 @@ import pandas as pd
 from causalprism_dash.app.report import html
 from causalprism_dash.app.report.sections import SUMMARIES, Choices, sections_of
 from causalprism_dash.effects.roles import as_names
-from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.errors import CausalPrismError, writing
 from causalprism_dash.figures.code import call
 from causalprism_dash.figures.summary import Summary
 from causalprism_dash.rules.rule import Rule
@@ -55,15 +55,13 @@ def report(
     sections = []
     for result in results:
         is_mined = type(result).__name__ == "Subgroups"
-        listed = result.assess([rules] if isinstance(rules, str) else rules) if is_mined and rules is not None else None
+        listed = result.assess(rules) if is_mined and rules is not None else None
         searches = result.search_again() if is_mined and stability else ()
         sections += _sections(result, Choices(listed, as_names(outcomes), negative_control, searches), rows)
     text = html.page(title or sections[0].title.replace("overall effect", "effect", 1), sections, reading)
     if output is not None:
-        try:
+        with writing(output):
             Path(output).write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise CausalPrismError(f'"{output}" cannot be written: {error.strerror}.') from error
     return text
 
 
@@ -108,9 +106,8 @@ def _sections(result: Any, choices: Choices, rows: bool) -> list[Summary]:
     table = study.table[[*dict.fromkeys(study.sample.responses), *study.covariates]].head(MOST_ROWS)
     if type(result).__name__ == "Subgroups":
         texts = (result.table if choices.listed is None else choices.listed)["rule"]
-        members = np.array([Rule.parse(text).covers(study.table.head(MOST_ROWS)) for text in texts]).reshape(
-            -1, len(table)
-        )
+        first_rows = study.table.head(MOST_ROWS)
+        members = np.array([Rule.parse(text).covers(first_rows) for text in texts]).reshape(-1, len(table))
         ranks = [", ".join(map(str, np.flatnonzero(row) + 1)) for row in members.T]
         table = pd.concat([pd.Series(ranks, table.index, name="In subgroups"), table], axis=1)
     lead = f"The first {len(table):,} of {len(study.table):,} rows, included on request."

@@ -63,14 +63,8 @@ class Sensitivity:
     @property
     def robustness_value(self) -> float:
         """The strength, the same for outcome and treatment, that could bring the effect to zero."""
-        return self._strength_to_reach("lower" if self.value > 0 else "upper")
+        end = "lower" if self.value > 0 else "upper"
 
-    @property
-    def robustness_of_interval(self) -> float:
-        """The strength at which the effect could no longer be told from zero."""
-        return self._strength_to_reach("low" if self.value > 0 else "high")
-
-    def _strength_to_reach(self, end: str) -> float:
         def distance(share: float) -> float:
             return math.copysign(1, self.value) * getattr(self.bounds(share, share), end)
 

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from causalprism_dash.effects.estimate import LEVEL, Estimate
+from causalprism_dash.effects.estimate import Estimate, Z
 
 if TYPE_CHECKING:
     from causalprism_dash.study import Study
 
-Z = float(ndtri((1 + LEVEL) / 2))
 #: Each row checks its own fold and trains the others, so the noise of every pair of rows counts twice. Whatever
 #: measures the ranking has its standard error widened by this.
 REUSE = np.sqrt(2)

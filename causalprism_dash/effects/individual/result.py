@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.effects.individual.check import Check, Z, check_effects
+from causalprism_dash.data.names import column_names
+from causalprism_dash.effects.estimate import Z
+from causalprism_dash.effects.individual.check import Check, check_effects
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.notebook import Displayed
-from causalprism_dash.rules.rule import column_names
 from causalprism_dash.work import Work
 
 if TYPE_CHECKING:

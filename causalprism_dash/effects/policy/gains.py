@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.effects.individual.check import Witnesses, Z
+from causalprism_dash.effects.estimate import Z
+from causalprism_dash.effects.individual.check import Witnesses
 from causalprism_dash.effects.individual.result import IndividualEffects
 from causalprism_dash.effects.policy.knapsack import by_benefit, follow, ranking
 from causalprism_dash.effects.policy.stakes import Stakes

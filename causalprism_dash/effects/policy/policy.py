@@ -109,6 +109,11 @@ class Policy(Displayed):
         return float(self.stakes.cost.clip(min=0).sum())
 
     @property
+    def usable_budget(self) -> float:
+        """The budget, or the full budget if that is less."""
+        return min(self.budget, self.full_budget)
+
+    @property
     def notes(self) -> list[str]:
         """What to bear in mind, in plain words."""
         effects, costs = self.stakes.effects, self.stakes.cost_effects

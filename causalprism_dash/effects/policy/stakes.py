@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.effects.individual.result import IndividualEffects, require_no_covariate
 from causalprism_dash.errors import CausalPrismError, require_columns
 
@@ -49,7 +50,7 @@ class Stakes:
     def cost_name(self) -> str:
         """What the budget is counted in."""
         if self.cost_effects is not None:
-            return f"extra {self.cost_effects.study.roles.outcome.removeprefix('outcome:')}"
+            return f"extra {self.cost_effects.study.roles.outcome.removeprefix(OUTCOME_PREFIX)}"
         return self.cost_column or ("treatments" if (self.cost == 1).all() else "cost")
 
     def require_effects(self, purpose: str) -> IndividualEffects:
@@ -66,7 +67,7 @@ def _column(effects: IndividualEffects | None, name: str) -> pd.Series | Individ
         raise CausalPrismError(f'cost="{name}" names a column, but bare benefits have no table. Give table["{name}"].')
     require_columns([name], effects.study.table.columns)
     # What a case was seen to use is not what treating it adds.
-    return effects.on(name) if name.startswith("outcome:") else effects.study.table[name]
+    return effects.on(name) if name.startswith(OUTCOME_PREFIX) else effects.study.table[name]
 
 
 def _require_alike(effects: IndividualEffects | None, costs: IndividualEffects) -> None:

@@ -71,7 +71,7 @@ def on_heterogeneity(test: Heterogeneity) -> str:
     found = (
         "Effects do differ between rows" if test.effects_differ else "There is no clear sign that effects differ at all"
     )
-    return f"{found} ({_p(test.p_value)}, on {test.rows:,} held-out rows)."
+    return f"{found} ({numbers.p_value(test.p_value)}, on {test.rows:,} held-out rows)."
 
 
 def on_stability(stability: Stability) -> str:
@@ -186,7 +186,3 @@ def _negative_control(evidence: Evidence) -> Check | None:
 
 def _effect(evidence: Evidence, value: float) -> str:
     return numbers.effect(value, evidence.study.sample.yes_no)
-
-
-def _p(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
