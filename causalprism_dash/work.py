@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from causalprism_dash.errors import Cancelled
 
@@ -47,6 +47,11 @@ class Work:
     def part(self, start: float, end: float) -> Work:
         """The same work, for a stage that fills only ``start`` to ``end`` of this one."""
         return replace(self, start=self._overall(start), end=self._overall(end))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The ``progress``, ``cancel`` and ``executor`` with which a public call fills this stage."""
+        return {"progress": self.step, "cancel": self.cancel, "executor": self.executor}
 
     def within_map(self) -> Work:
         """What a mapped function can take along to hear of a cancel. A ``threading.Event`` cannot leave its process."""

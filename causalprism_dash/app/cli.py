@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import gc
-import pkgutil
 import sys
-from importlib import import_module
 
 import typer
 
 from causalprism_dash.app import commands
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.plugins import modules_in
 
 BAD_INPUT = 2
 
@@ -23,8 +22,8 @@ def build() -> typer.Typer:
     def causalprism() -> None:
         """Learn for whom a treatment works, what would change an outcome, and whether to believe it."""
 
-    for module in pkgutil.iter_modules(commands.__path__):
-        cli.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+    for name, module in modules_in(commands.__name__).items():
+        cli.command(name)(module.command)
     return cli
 
 

@@ -80,18 +80,12 @@ def report(desk: Desk, rows: bool = False) -> Download:
     from causalprism_dash.app.report.writing import workspace_report
 
     dataset = datasets.current(desk) or datasets.Dataset("Report")
-    # A model shows its graph, and subgroups their study.
-    results = {
-        name: handle for name, handle in dataset.results.items() if name != "graph" or "model" not in dataset.results
-    }
-    handles = [
-        results[name]
-        for name in sorted(results, key=lambda name: name != "subgroups")
-        if name != "study" or "policy" not in results
-    ]
-    return Download(
-        f"{Path(dataset.name).stem} report.html", workspace_report(desk, handles, dataset.name, dataset, rows is True)
-    )
+    # A model shows its graph, and a policy its study.
+    shown_within = {"graph": "model", "study": "policy"}
+    names = [name for name in dataset.results if shown_within.get(name) not in dataset.results]
+    handles = [dataset.results[name] for name in sorted(names, key=lambda name: name != "subgroups")]
+    text = workspace_report(desk, handles, dataset.name, dataset, rows is True)
+    return Download(f"{Path(dataset.name).stem} report.html", text)
 
 
 @action

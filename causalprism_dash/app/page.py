@@ -8,10 +8,10 @@ from functools import cache
 from typing import Any, Literal
 
 from causalprism_dash.app import pages
-from causalprism_dash.callbacks.registration import modules_in
 from causalprism_dash.callbacks.wiring import action
 from causalprism_dash.components.view import View
 from causalprism_dash.errors import require_choice
+from causalprism_dash.plugins import modules_in
 from causalprism_dash.workspace import datasets
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
@@ -40,7 +40,7 @@ class Page:
 
 @cache
 def all_pages() -> dict[str, Page]:
-    found = {module.__name__.rpartition(".")[2]: module.PAGE for module in modules_in(pages)}
+    found = {name: module.PAGE for name, module in modules_in(pages.__name__).items()}
     return dict(sorted(found.items(), key=lambda named: named[1].order))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 import causalprism_dash as cp
 from causalprism_dash import numbers
-from causalprism_dash.callbacks.wiring import Download, action, job, table_download, work_options
+from causalprism_dash.callbacks.wiring import Download, action, job, table_download
 from causalprism_dash.data.options import LAYOUT_OPTIONS, READING_OPTIONS
 from causalprism_dash.errors import require_choice
 from causalprism_dash.work import Work
@@ -44,7 +44,7 @@ def columns(desk: Desk, source: str, reading: dict[str, Any]) -> dict[str, Any]:
 def read(desk: Desk, work: Work, source: str, reading: dict[str, Any]) -> str:
     options = {name: value for name, value in reading.items() if name in OPTIONS and value not in (None, "")}
     held = desk.load(source).path if desk.kind(source) == "file" else desk.load(source, "table")
-    log = cp.read_log(held, **options, limits=desk.quotas.table_limits, **work_options(work.part(0, 0.9)))
+    log = cp.read_log(held, **options, limits=desk.quotas.table_limits, **work.part(0, 0.9).options)
     work.step(0.9, "Saving the log")
     return desk.keep(log)
 

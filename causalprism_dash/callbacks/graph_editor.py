@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 import causalprism_dash as cp
-from causalprism_dash.callbacks.wiring import Download, action, job, table_download, work_options
-from causalprism_dash.errors import CausalPrismError, require_choice, require_columns
-from causalprism_dash.figures.model_figures import accuracy_figure, judged_indices
+from causalprism_dash.callbacks.wiring import Download, action, job, table_download
+from causalprism_dash.errors import require_choice, require_columns
+from causalprism_dash.figures.model_figures import accuracy_figure
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import links
 from causalprism_dash.workspace.desk import Desk
@@ -15,17 +15,18 @@ from causalprism_dash.workspace.desk import Desk
 Graph = dict[str, Any]
 
 RESAMPLES = 20
-MOST_SUGGESTED = 30
-MOST_REJECTED = 50
 
 
 @action
 def open_table(desk: Desk, table: str, outcome: str | None, graph: str | None, saved: str | None) -> dict[str, Any]:
     """The columns on offer, and where the editor starts."""
+    from causalprism_dash.figures import graph_view
     from causalprism_dash.graphs.publication import DISCLAIMER
 
     start = desk.load(saved, "model").state() if saved else {"graph": graph and desk.load(graph, "graph").state()}
-    offer = desk.derived(table, ("graph columns", str(outcome)), lambda: _offer(desk, table, outcome))
+    offer = desk.derived(
+        table, ("graph columns", str(outcome)), lambda: graph_view.offer(desk.load(table, "table"), outcome)
+    )
     return offer | start | {"disclaimer": DISCLAIMER}
 
 
@@ -34,27 +35,15 @@ def discover(
     desk: Desk, work: Work, table: str, algorithm: str, columns: list[str], knowledge: dict[str, Any], stability: bool
 ) -> Graph:
     known = {name: knowledge.get(name) for name in ("required", "forbidden", "tiers")}
-    options = {"columns": columns, "bootstrap": RESAMPLES if stability else 0, **known, **work_options(work)}
+    options = {"columns": columns, "bootstrap": RESAMPLES if stability else 0, **known, **work.options}
     return cp.discover_graph(desk.load(table, "table"), algorithm, **options).state()
 
 
 @action
 def fit(desk: Desk, table: str, graph: Graph, outcome: str) -> dict[str, Any]:
-    from causalprism_dash.graphs.export import edge_strengths
+    from causalprism_dash.figures import graph_view
 
-    model = _model(desk, table, graph, outcome)
-    rejected = model.independencies[model.independencies["rejected"]]
-    return {
-        "indices": judged_indices(model.fit_indices),
-        "chi2": model.fit_indices["chi2"],
-        "df": model.fit_indices["df"],
-        "rows": model.rows,
-        "edges": edge_strengths(model),
-        "coefficients": model.coefficients,
-        "rejected": rejected.head(MOST_REJECTED),
-        "counts": {"implied": len(model.independencies), "rejected": len(rejected)},
-        "notes": model.notes,
-    }
+    return graph_view.fit(_model(desk, table, graph, outcome))
 
 
 @action
@@ -70,20 +59,9 @@ def total_effects(desk: Desk, table: str, graph: Graph, outcome: str) -> Any:
 
 @action
 def adjustments(desk: Desk, graph: Graph, outcome: str) -> list[dict[str, Any]]:
-    """For each possible cause of the outcome, what to adjust its effect for, or why nothing will do."""
-    import networkx as nx
+    from causalprism_dash.figures import graph_view
 
-    given, outcome = cp.CausalGraph.restore(graph), str(outcome)
-    given.require(outcome)
-
-    def advice(cause: str) -> dict[str, Any]:
-        try:
-            return {"cause": cause, "adjust": sorted(given.adjustment_set(cause, outcome))}
-        except CausalPrismError as error:
-            return {"cause": cause, "problem": str(error)}
-
-    causes = nx.ancestors(given.to_networkx(), outcome) - given.descendants(outcome)
-    return list(map(advice, sorted(causes)))
+    return graph_view.adjustments(cp.CausalGraph.restore(graph), str(outcome))
 
 
 @action
@@ -136,30 +114,3 @@ def _model(desk: Desk, table: str, graph: Graph, outcome: str) -> cp.CausalModel
     bare = cp.CausalGraph(nodes=given.nodes)
     base = desk.derived(table, ("bare", bare, outcome), lambda: cp.fit_model(bare, desk.load(table, "table"), outcome))
     return desk.derived(table, ("model", str(given.state()), outcome), lambda: base.refit(given))
-
-
-def _offer(desk: Desk, table: str, outcome: str | None) -> dict[str, Any]:
-    from causalprism_dash.data.kinds import column_kind
-    from causalprism_dash.graphs.columns import case_tiers, doubtful_zeros, suggest_columns
-    from causalprism_dash.graphs.variables import why_unusable, with_text_names
-
-    frame = with_text_names(desk.load(table, "table"))
-    unusable = {name: why_unusable(column) for name, column in frame.items()}
-    outcomes = [
-        name
-        for name, column in frame.items()
-        if not unusable[name] and (column_kind(column) != "category" or column.nunique() == 2)
-    ]
-    first, _, last = case_tiers(frame) or [[], [], []]
-    chosen = next((name for name in (outcome, *last, *outcomes[::-1]) if name in outcomes), None)
-    suggested, notes = suggest_columns(frame, [chosen] if chosen else [], MOST_SUGGESTED)
-    return {
-        "columns": [{"name": name, "unusable": reason} for name, reason in unusable.items()],
-        "outcomes": outcomes,
-        "outcome": chosen,
-        "suggested": suggested,
-        "left_out": notes,
-        "doubts": doubtful_zeros(frame[suggested]),
-        "first": first,
-        "last": last,
-    }

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import pkgutil
-from importlib import import_module
-from types import ModuleType
-
 import flask
 from dash import Dash
 
 import causalprism_dash.components.view  # noqa: F401  Dash must know the library before a callback returns a component.
 from causalprism_dash import callbacks
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.plugins import modules_in
 from causalprism_dash.workspace.visitor import workspaces
 from causalprism_dash.workspace.workspace import OpenWorkspace, Workspace
 
@@ -29,10 +26,6 @@ def register(app: Dash, workspace: Workspace | None = None) -> None:
     is_new = prefix not in registered
     registered[prefix] = workspace or registered.get(prefix) or OpenWorkspace()
     if is_new:
-        for module in modules_in(callbacks):
+        for module in modules_in(callbacks.__name__).values():
             if module.__name__ != __name__ and hasattr(module, "register"):
                 module.register(app)
-
-
-def modules_in(package: ModuleType) -> list[ModuleType]:
-    return [import_module(f"{package.__name__}.{module.name}") for module in pkgutil.iter_modules(package.__path__)]

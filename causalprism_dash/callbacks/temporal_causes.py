@@ -5,18 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 import causalprism_dash as cp
-from causalprism_dash import numbers
-from causalprism_dash.callbacks.wiring import Download, action, job, table_download, work_options
-from causalprism_dash.errors import CausalPrismError, require_choice
+from causalprism_dash.callbacks.wiring import Download, action, job, table_download
 from causalprism_dash.work import Work
 from causalprism_dash.workspace.desk import Desk
 
 OPTIONS = ("max_lag", "series", "time", "event", "step", "causes", "effects", "exclude", "noise", "fdr", "adjust")
-MOST_EDGES, MOST_TURNED_DOWN, MOST_LANES, MOST_SERIES = 60, 6, 6, 500
 
 
 @action
@@ -42,106 +36,49 @@ def form(desk: Desk, source: str, options: dict[str, Any], result: str | None) -
 def find(desk: Desk, work: Work, source: str, options: dict[str, Any]) -> str:
     given = {name: value for name, value in options.items() if name in OPTIONS and value not in (None, "", [])}
     if desk.kind(source) == "file":
-        data = cp.read_log(desk.load(source).path, limits=desk.quotas.table_limits, **work_options(work.part(0, 0.2)))
+        data = cp.read_log(desk.load(source).path, limits=desk.quotas.table_limits, **work.part(0, 0.2).options)
     else:
         data = desk.load(source)
-    return desk.keep(cp.find_temporal_causes(data, **given, **work_options(work.part(0.2, 0.95))))
+    return desk.keep(cp.find_temporal_causes(data, **given, **work.part(0.2, 0.95).options))
 
 
 @action
 def overview(desk: Desk, causes: str) -> dict[str, Any]:
-    from causalprism_dash.figures.temporal import graph_edges, null_figure
-    from causalprism_dash.temporal.wording import lag_unit, lag_words
+    from causalprism_dash.figures import temporal_view
 
-    found = desk.load(causes, "causes")
-    grid, counts = found.recording.grid, found.accepted["effect"].value_counts(sort=False)
-    effects = sorted(found.in_steps["effect"].unique(), key=lambda name: -counts.get(name, 0))
-    unit, size = lag_unit(grid.clock, grid.max_lag)
-    return {
-        "headline": found.headline,
-        "notes": found.notes,
-        "effects": [{"name": name, "count": int(counts.get(name, 0))} for name in effects],
-        "names": list(found.recording.variables),
-        "lags": {
-            "most": grid.max_lag,
-            "unit": unit,
-            "size": size,
-            "words": lag_words(grid.max_lag, grid.max_lag, grid.clock),
-        },
-        "steps": int((grid.series >= 0).sum()),
-        "stepLength": None if unit == "steps" else lag_words(1, 1, grid.clock),
-        "seriesCount": len(grid.labels),
-        "fdr": found.recording.settings.fdr,
-        "edges": graph_edges(found, found.accepted.head(MOST_EDGES)),
-        "cut": len(found.accepted) > MOST_EDGES,
-        "null": {"figure": null_figure(found), "empirical": found.null.empirical, "spread": found.null.spread},
-    }
+    return temporal_view.overview(desk.load(causes, "causes"))
 
 
 @action
 def relations(desk: Desk, causes: str, effect: str) -> list[dict[str, Any]]:
-    """An effect's accepted causes, and then those that looked like causes and were turned down."""
-    from causalprism_dash.figures.temporal_text import relations_table
-    from causalprism_dash.temporal.inference import UNCLEAR
+    from causalprism_dash.figures import temporal_view
 
-    found = desk.load(causes, "causes")
-    accepted, tested = (table[table["effect"] == effect] for table in (found.accepted, found.in_steps))
-    doubtful = tested[(tested["verdict"] != UNCLEAR) & ~tested["cause"].isin(accepted["cause"])]
-    rows = pd.concat([accepted, doubtful.head(MOST_TURNED_DOWN)])
-    words = relations_table(found, rows).to_dict("records")
-    details = rows[["cause", "start", "end", "strength", "verdict", "rare", "changes"]].to_dict("records")
-    return [
-        row | {"words": said, "row": int(label)} for row, said, label in zip(details, words, rows.index, strict=True)
-    ]
+    return temporal_view.relations(desk.load(causes, "causes"), effect)
 
 
 @action
 def profile(desk: Desk, causes: str, row: int) -> dict[str, Any]:
-    from causalprism_dash.figures.temporal import profile_figure
-    from causalprism_dash.figures.temporal_text import profile_words
+    from causalprism_dash.figures import temporal_view
 
-    found = desk.load(causes, "causes")
-    relation = found.in_steps.iloc[_whole(row, len(found.in_steps))]
-    return {"figure": profile_figure(found, relation), "text": profile_words(found, relation)}
+    return temporal_view.profile(desk.load(causes, "causes"), row)
 
 
 @action
 def timeline(desk: Desk, causes: str, effect: str, step: int | None) -> dict[str, Any]:
-    """The stretch of time around a step, with that step explained. Without one, an event is chosen."""
-    from causalprism_dash.figures.temporal import timeline_figure
+    from causalprism_dash.figures import temporal_view
     from causalprism_dash.temporal.moments import moments
 
     found = desk.load(causes, "causes")
-    grid = found.recording.grid
     events = desk.derived(causes, ("moments", str(effect)), lambda: moments(found.recording, str(effect)))
-    step = _opening(found, effect, events) if step is None else _whole(step, len(grid))
-    series = _whole(int(grid.series[step]), len(grid.starts))
-    steps = _page(grid.starts[series], grid.stops[series], step, grid.reach, grid.age)
-    lanes = found.accepted.loc[found.accepted["effect"] == effect, "cause"].unique()[:MOST_LANES]
-    earlier, later = events[events < step], events[events > step]
-    firsts = dict(zip(grid.series[events[::-1]].tolist(), events[::-1].tolist(), strict=True))
-    listed = sorted({*range(min(len(grid.starts), MOST_SERIES)), series})
-    return {
-        "figure": timeline_figure(found, [effect, *lanes], steps, step),
-        "lanes": len(lanes),
-        "step": step,
-        "series": series,
-        "allSeries": [
-            {"label": str(grid.labels[one]), "value": one, "step": firsts.get(one, grid.starts[one])} for one in listed
-        ],
-        "previous": earlier[-1] if len(earlier) else None,
-        "next": later[0] if len(later) else None,
-        "explanation": _explanation(found, effect, step),
-    }
+    return temporal_view.timeline(found, effect, events, step)
 
 
 @job
 def test(desk: Desk, work: Work, causes: str, cause: str, effect: str, start: int, end: int) -> dict[str, Any]:
-    from causalprism_dash.figures.temporal_text import interval_text
+    from causalprism_dash.figures import temporal_view
 
     row = desk.load(causes, "causes").test(cause, effect, start, end, progress=work.step, cancel=work.cancel)
-    details = f"95% interval {interval_text(row, row['happens'])}; {numbers.p_value(row['p'])}."
-    return {"verdict": row["verdict"], "words": row["words"], "details": details}
+    return temporal_view.hypothesis(row)
 
 
 @action
@@ -149,40 +86,3 @@ def export(desk: Desk, causes: str, everything: bool) -> Download:
     found = desk.load(causes, "causes")
     table = found.hypotheses if everything else found.table
     return table_download("hypotheses.csv" if everything else "causes.csv", table)
-
-
-def _whole(number: object, count: int) -> int:
-    if not isinstance(number, int) or not 0 <= number < count:
-        raise CausalPrismError("That is not part of this result. Reload the page.")
-    return number
-
-
-def _page(first: int, stop: int, step: int, reach: int, age: np.ndarray) -> np.ndarray:
-    """Fixed stretches, so that a click does not move the timeline. Each shows the lags before its first step."""
-    length = max(120, 10 * reach)
-    start = first + (step - first) // length * length
-    steps = np.arange(max(first, start - reach), min(stop, start + length))
-    # A long pause takes few steps but much of the time axis, so the stretch ends at one.
-    pauses = np.cumsum(np.diff(age[steps], prepend=age[steps[0]]) > length / 2)
-    return steps[pauses == pauses[step - steps[0]]]
-
-
-def _opening(found: cp.Causes, effect: str, events: np.ndarray) -> int:
-    """The first event with a past and, if one of the first few has any, with an explanation."""
-    grid = found.recording.grid
-    early = [int(step) for step in events[grid.usable[events]][:5]] or [int(grid.starts[0])]
-    return next((step for step in early if _explanation(found, effect, step)["reasons"]), early[0])
-
-
-def _explanation(found: cp.Causes, effect: str, step: int) -> dict[str, Any]:
-    from causalprism_dash.figures.temporal_text import explanation_table, moment_words
-    from causalprism_dash.temporal.explain import explain
-
-    require_choice("The effect", effect, found.recording.variables)
-    title = moment_words(found, effect, step)
-    try:
-        reasons = explain(found.recording, found.accepted, effect, step, None)
-    except CausalPrismError as nothing_there:
-        return {"title": "", "reasons": [], "problem": str(nothing_there)}
-    words = explanation_table(found, effect, reasons).assign(score=reasons["score"])
-    return {"title": title, "reasons": words.to_dict("records")}

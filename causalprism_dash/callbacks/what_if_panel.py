@@ -67,7 +67,7 @@ def _load(desk: Desk, handle: str) -> tuple[CausalModel, dict[str, Any]]:
     if desk.kind(handle) != "publication":
         return desk.load(handle, "model"), {"title": None, "disclaimer": None, "show_rows": True, "locked": []}
     published = desk.load(handle)
-    return published.model, {name: getattr(published, name) for name in ("title", "disclaimer", "show_rows", "locked")}
+    return published.model, published.options
 
 
 def _with_rows(desk: Desk, handle: str) -> CausalModel:

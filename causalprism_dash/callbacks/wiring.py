@@ -14,7 +14,6 @@ from typing import IO, Any, TypeVar
 import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError
-from causalprism_dash.work import Work
 from causalprism_dash.workspace.exports import safe_csv, safe_xlsx
 from causalprism_dash.workspace.jobs import name_of
 
@@ -50,11 +49,6 @@ def job(function: Function) -> Function:
     """Let views start ``function(desk, work, **arguments)`` as a job. It returns JSON, such as a new handle."""
     JOBS[name_of(function)] = function
     return function
-
-
-def work_options(work: Work) -> dict[str, Any]:
-    """The ``progress``, ``cancel`` and ``executor`` to give an engine. ``work.part(0, 0.5)`` fills half of the bar."""
-    return {"progress": work.step, "cancel": work.cancel, "executor": work.executor}
 
 
 def table_download(name: str, frame: pd.DataFrame, index: bool = False) -> Download:

@@ -127,7 +127,7 @@ class Comparison:
     def fit_within(self, work: Work, share: float) -> Work:
         """Compute the scores, if need be, in the first ``share`` of some work, and give the rest of that work."""
         share = share if self._scores is None else 0
-        self.fit(progress=work.part(0, share).step, cancel=work.cancel, executor=work.executor)
+        self.fit(**work.part(0, share).options)
         return work.part(share, 1)
 
     @property

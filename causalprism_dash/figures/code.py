@@ -17,10 +17,7 @@ LONGEST_LINE = 100
 
 
 def study_code(study: Study) -> str:
-    roles = study.roles
-    given = {
-        field.name: repr(value) for field in fields(roles) if (value := getattr(roles, field.name)) != field.default
-    }
+    given = changed_fields(study.roles)
     # Arrays and learners cannot be written out, so they stand as names for the reader to fill in.
     return call("study = cp.Study", "table", given | {name: f"your_{name}" for name in study.own_objects})
 
@@ -31,6 +28,12 @@ def mine_code(found: Subgroups) -> str:
     if "objectives" in given:
         given["objectives"] = f"[{', '.join(map(_objective_code, settings.objectives))}]"
     return call("found = study.mine", "", given)
+
+
+def changed_fields(options: Any) -> dict[str, str]:
+    """A dataclass's fields that differ from their defaults, as Python."""
+    values = ((field, getattr(options, field.name)) for field in fields(options))
+    return {field.name: repr(value) for field, value in values if value != field.default}
 
 
 def call(start: str, first: str, arguments: Mapping[str, Any]) -> str:

@@ -9,10 +9,8 @@ from causalprism_dash import numbers
 from causalprism_dash.figures import theme
 from causalprism_dash.figures.code import study_code
 from causalprism_dash.figures.policy import calibration_figure, gain_figure, qini_figure
-from causalprism_dash.figures.policy_text import gains_table, headline, rules_table
+from causalprism_dash.figures.policy_text import gains_table, headline, main_drivers, rules_table
 from causalprism_dash.figures.summary import Summary
-
-MOST_DRIVERS = 6
 
 
 def summary(result: cp.Policy | cp.IndividualEffects) -> Summary:
@@ -36,7 +34,7 @@ def summary(result: cp.Policy | cp.IndividualEffects) -> Summary:
 
 
 def _effects_summary(effects: cp.IndividualEffects) -> Summary:
-    study, drivers = effects.study, effects.drivers.query("importance >= 0.01").head(MOST_DRIVERS)
+    study, drivers = effects.study, main_drivers(effects)
     low, high = (numbers.effect(end, study.sample.yes_no) for end in pd.Series(effects.values).quantile([0.1, 0.9]))
     shares = drivers["importance"].map(numbers.percent)
     table = pd.DataFrame({"Covariate": drivers["covariate"], "Share": shares, "The benefit": drivers["pattern"]})

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import causalprism_dash as cp
     from causalprism_dash.effects.policy.rule_list import RuleList
 
+MOST_DRIVERS = 6
+
 
 def headline(policy: cp.Policy) -> str:
     """The policy and what it gains, in two sentences."""
@@ -48,6 +50,10 @@ def gains_table(policy: cp.Policy) -> pd.DataFrame:
 def compared(policy: cp.Policy) -> pd.DataFrame:
     """The held-out gains. Where all cases cost the same, benefit-only ranking is the policy itself."""
     return policy.gains[(policy.gains["policy"] != "benefit only") | policy.stakes.cost_varies]
+
+
+def main_drivers(effects: cp.IndividualEffects) -> pd.DataFrame:
+    return effects.drivers.query("importance >= 0.01").head(MOST_DRIVERS)
 
 
 def rules_table(found: RuleList) -> pd.DataFrame:

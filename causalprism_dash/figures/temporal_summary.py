@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from causalprism_dash.figures import theme
+from causalprism_dash.figures.code import call, changed_fields
 from causalprism_dash.figures.graph_figure import graph_figure
 from causalprism_dash.figures.summary import Summary
 from causalprism_dash.figures.temporal import graph_edges, null_figure, profile_figure, windows_figure
@@ -28,14 +28,11 @@ def summary(causes: cp.Causes) -> Summary:
         figures["The graph of relations"] = graph_figure(names, graph_edges(causes, shown))
         figures[f"{clearest['effect']} after {clearest['cause']}"] = profile_figure(causes, clearest)
     figures["All scores, against chance"] = null_figure(causes)
-    settings = causes.recording.settings
-    changed = [field.name for field in fields(settings) if getattr(settings, field.name) != field.default]
-    arguments = "".join(f", {name}={getattr(settings, name)!r}" for name in changed)
     return Summary(
         "Temporal causes",
         causes.headline,
         tables,
         {caption: theme.standalone(figure) for caption, figure in figures.items()},
         (*causes.notes, CAVEAT),
-        f"causes = cp.find_temporal_causes(table{arguments})",
+        call("causes = cp.find_temporal_causes", "table", changed_fields(causes.recording.settings)),
     )

@@ -20,7 +20,7 @@ from causalprism_dash.graphs.fitting import coefficient_table, fit_equations
 from causalprism_dash.graphs.graph import CausalGraph, Edge
 from causalprism_dash.graphs.paths import Paths, fit_paths
 from causalprism_dash.graphs.profiles import Changes, Profile, require_variables
-from causalprism_dash.graphs.publication import DISCLAIMER, Publication
+from causalprism_dash.graphs.publication import DISCLAIMER, MOST_TITLE_CHARACTERS, Publication
 from causalprism_dash.graphs.realism import Realism
 from causalprism_dash.graphs.variables import Observations, observe, with_text_names
 from causalprism_dash.notebook import Displayed
@@ -219,7 +219,9 @@ class CausalModel(Displayed):
         ``locked`` variables, such as age, start locked in the search for a target.
         """
         names = tuple(require_variables(locked, self.data.variables))
-        return Publication(self, title or f"What would change {self.outcome}?"[:200], disclaimer, show_rows, names)
+        return Publication(
+            self, title or f"What would change {self.outcome}?"[:MOST_TITLE_CHARACTERS], disclaimer, show_rows, names
+        )
 
     def state(self) -> dict[str, Any]:
         """What ``restore`` needs, beside the table, to fit the model again."""

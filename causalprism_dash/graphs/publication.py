@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from causalprism_dash.errors import CausalPrismError
 
@@ -27,6 +27,11 @@ class Publication:
     disclaimer: str
     show_rows: bool
     locked: tuple[str, ...]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments of ``CausalModel.publish`` that made this."""
+        return {name: getattr(self, name) for name in ("title", "disclaimer", "show_rows", "locked")}
 
     def __post_init__(self) -> None:
         if self.model.assumed:

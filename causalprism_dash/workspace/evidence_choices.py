@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.workspace import subgroup_list
 from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.studies import study_or_subgroups
 
 if TYPE_CHECKING:
     from causalprism_dash.subgroups.evidence.evidence import Evidence
@@ -31,10 +32,9 @@ class Saved:
 
 def saved(desk: Desk, handle: str) -> Saved:
     desk.require(handle)
-    name, searches, new_data = (desk.recall(key.format(handle)) for key in KEYS.values())
-    return Saved(
-        subgroup_list.outcomes(desk, handle), name, [list(map(Rule.parse, rules)) for rules in searches or ()], new_data
-    )
+    searches, new_data = (desk.recall(KEYS[name].format(handle)) for name in ("searches", "new_data"))
+    shortlists = [list(map(Rule.parse, rules)) for rules in searches or ()]
+    return Saved(subgroup_list.outcomes(desk, handle), control(desk, handle), shortlists, new_data)
 
 
 def save(desk: Desk, handle: str, name: str, value: object) -> None:
@@ -49,5 +49,4 @@ def control(desk: Desk, handle: str) -> str | None:
 def evidence(desk: Desk, handle: str, rule: Rule) -> Evidence:
     """A rule's evidence with the saved negative control, unless the rule itself is made from that column."""
     name = control(desk, handle)
-    result = desk.load(handle, "study" if desk.kind(handle) == "study" else "subgroups")
-    return result.evidence(rule, negative_control=None if name in rule.columns else name)
+    return study_or_subgroups(desk, handle).evidence(rule, negative_control=None if name in rule.columns else name)

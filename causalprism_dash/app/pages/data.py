@@ -8,7 +8,7 @@ import pandas as pd
 
 from causalprism_dash.app import loading
 from causalprism_dash.app.page import Page, all_pages
-from causalprism_dash.callbacks.role_picker import column_profiles
+from causalprism_dash.callbacks.role_picker import described_columns
 from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.components.view import View
 from causalprism_dash.data.encoding import CODE_PAGES
@@ -51,7 +51,7 @@ def preview(desk: Desk, table: str, start: int = 0) -> dict[str, Any]:
         for option, values in frame.attrs.get("alternatives", {}).items()
     }
     reading = {"notes": frame.attrs.get("notes"), "alternatives": alternatives}
-    return shape | reading | {"columns": column_profiles(desk, table)[shown], "cells": cells}
+    return shape | reading | {"columns": described_columns(desk, table)[shown], "cells": cells}
 
 
 @job

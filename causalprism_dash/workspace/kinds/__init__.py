@@ -1,23 +1,22 @@
 """The kinds of result that the store can keep, one to a module.
 
 A module here names the result's class in ``CLASS``, and gives ``state(result) -> State`` and
-``restore(state) -> result``, and perhaps ``title(result) -> str``.
-It imports its engine inside those functions. The module's own name is what the store
-writes to disk, and it is only ever looked up among these modules, so no stored file can choose what code runs.
+``restore(state) -> result``, and perhaps ``title(result) -> str``. It imports its engine inside those functions.
+The module's own name is what the store writes to disk, and it is only ever looked up among these modules, so no
+stored file can choose what code runs.
 """
 
 from __future__ import annotations
 
-import pkgutil
 from dataclasses import dataclass, field
 from functools import cache
-from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.plugins import modules_in
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class State:
 
 @cache
 def kinds() -> dict[str, ModuleType]:
-    return {module.name: import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)}
+    return modules_in(__name__)
 
 
 def kind_of(result: object) -> str:

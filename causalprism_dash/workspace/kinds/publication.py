@@ -13,8 +13,7 @@ CLASS = "Publication"
 
 
 def state(published: Publication) -> State:
-    options = {name: getattr(published, name) for name in ("title", "disclaimer", "show_rows", "locked")}
-    return State(options, parts={"model": published.model})
+    return State(published.options, parts={"model": published.model})
 
 
 def restore(state: State) -> Publication:
