@@ -43,6 +43,11 @@ def is_measurable(column: pd.Series) -> bool:
     return column_kind(column) in ("number", "yes/no")
 
 
+def level_text(level: object) -> str:
+    """A level as people read it, with booleans as yes and no."""
+    return ("yes" if level else "no") if isinstance(level, bool | np.bool_) else str(level)
+
+
 def column_kind(column: pd.Series) -> Kind:
     """The kind of a column. Labels that seldom repeat, such as names or comments, are text."""
     if types.is_datetime64_any_dtype(column):

@@ -16,6 +16,7 @@ from causalprism_dash.errors import CausalPrismError, listing, require_columns
 
 MOST_COVARIATES = 2_000
 FEWEST_ROWS_FOR_AN_ID = 20
+NOT_DRAWN = "not in the graph, which biases the effect if one is a confounder"
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|row|no|nr)$|^unnamed)|[a-z](Id|ID)$")
 
 
@@ -39,8 +40,9 @@ def choose_covariates(table: pd.DataFrame, rows: pd.DataFrame, roles: Roles) -> 
         (left_out[reason] if reason else kept).append(name)
     if roles.graph is not None:
         constant = left_out.get("constant", [])
-        safe = _safe_in_graph(table, roles, [*kept, *constant])
-        left_out["unsafe to adjust for, or not in the graph"] = [name for name in kept if name not in safe]
+        safe, drawn = _safe_in_graph(table, roles, [*kept, *constant])
+        left_out["unsafe to adjust for"] = [name for name in kept if name in drawn and name not in safe]
+        left_out[NOT_DRAWN] = [name for name in kept if name not in drawn]
         kept = [name for name in kept if name in safe]
     return kept, [f"Left out as {reason}: {listing(names, 20)}." for reason, names in left_out.items() if names]
 
@@ -67,10 +69,12 @@ def _is_row_id(column: pd.Series) -> bool:
     return narrow or bool(ID_NAME.search(str(column.name)))
 
 
-def _safe_in_graph(table: pd.DataFrame, roles: Roles, candidates: Collection[str]) -> list[str]:
+def _safe_in_graph(table: pd.DataFrame, roles: Roles, candidates: Collection[str]) -> tuple[list[str], tuple[str, ...]]:
+    """The candidates that are safe to adjust for, and all the graph's variables."""
     from causalprism_dash.graphs.graph import CausalGraph
 
     ends = [role_columns(table, role) for role in (roles.treatment, roles.outcome)]
     if any(len(columns) != 1 for columns in ends):
         raise CausalPrismError("With a graph, the treatment and the outcome must each rest on one of its variables.")
-    return CausalGraph.from_dagitty(str(roles.graph)).safe_covariates(ends[0][0], ends[1][0], candidates)
+    graph = CausalGraph.from_dagitty(str(roles.graph))
+    return graph.safe_covariates(ends[0][0], ends[1][0], candidates), graph.nodes

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.data.kinds import column_kind
+from causalprism_dash.data.kinds import column_kind, level_text
 from causalprism_dash.effects.binning import MOST_LEVELS, ROWS_FOR_QUANTILES, Levels
 from causalprism_dash.errors import CausalPrismError, listing, require_columns
 from causalprism_dash.rules.conditions import as_numbers
@@ -130,4 +130,6 @@ def _standardised(marker: np.ndarray, share: float) -> np.ndarray:
 
 
 def _level_label(levels: Levels, code: int) -> str:
-    return "missing" if code == 0 else "another value" if code == levels.size - 1 else str(levels.values[code - 1])
+    if code == 0:
+        return "missing"
+    return "another value" if code == levels.size - 1 else level_text(levels.values[code - 1])

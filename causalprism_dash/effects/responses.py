@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from causalprism_dash.data.kinds import as_yes_no, column_kind
+from causalprism_dash.data.kinds import as_yes_no, column_kind, level_text
 from causalprism_dash.errors import CausalPrismError, listing, require_columns
 from causalprism_dash.rules.conditions import Among, as_numbers
 from causalprism_dash.rules.rule import Rule
@@ -157,4 +157,4 @@ def _folded(level: object) -> str:
 
 
 def _label(level: object) -> str:
-    return str(level).removesuffix(".0") if isinstance(level, float) else str(level)
+    return str(level).removesuffix(".0") if isinstance(level, float) else level_text(level)

@@ -84,6 +84,7 @@ def draw_sample(table: pd.DataFrame, roles: Roles, propensities: np.ndarray | No
     notes = [f'In "{roles.treatment}", "{arms.treated_label}" is treated and "{arms.control_label}" is control.']
     if arms.treated_label == roles.treatment or roles.treatment not in table.columns:
         notes = [f"Rows where {arms.treated_label} are treated, and the others are controls."]
+    notes += meanings_of(table, roles)
 
     gaps = {
         "another arm or no treatment value" if arms.other_arms else "no treatment value": np.isnan(arms.values),
@@ -123,6 +124,12 @@ def draw_sample(table: pd.DataFrame, roles: Roles, propensities: np.ndarray | No
         responses=(*role_columns(table, roles.treatment), *role_columns(table, roles.outcome)),
         notes=(*notes, *covariate_notes),
     )
+
+
+def meanings_of(table: pd.DataFrame, roles: Roles) -> list[str]:
+    """What the treatment and the outcome of a case table stand for in its log."""
+    meanings = table.attrs.get("meanings", {})
+    return [f'"{name}" is {meanings[name]}.' for name in (roles.treatment, roles.outcome) if name in meanings]
 
 
 def _known_propensity(table: pd.DataFrame, given: str | float | np.ndarray | None) -> np.ndarray | None:

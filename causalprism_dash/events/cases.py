@@ -12,7 +12,15 @@ from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.errors import CausalPrismError, listing
 from causalprism_dash.events.endings import closing_activities, find_endings
 from causalprism_dash.events.features import features
-from causalprism_dash.events.outcomes import Attribute, Duration, FollowUp, Outcome, attribute_column, describes_case
+from causalprism_dash.events.outcomes import (
+    Attribute,
+    Duration,
+    FollowUp,
+    Outcome,
+    any_of,
+    attribute_column,
+    describes_case,
+)
 from causalprism_dash.events.timeline import NEVER, Activities, Span, Timeline, microseconds
 from causalprism_dash.events.xes import CASE_PREFIX
 
@@ -96,7 +104,9 @@ def case_table(
     if undated:
         notes.append(f"Taken as known from the start of a case: {listing(undated)}. Exclude any filled in later.")
     table = pd.concat([pd.DataFrame(columns, index=line.cases), known], axis=1)[kept]
-    table.attrs = {"counts": counts, "notes": notes}
+    meanings = {"treated": f"whether {any_of(treatment)} begins within {within} of {any_of(decision)}"}
+    meanings |= {f"{OUTCOME_PREFIX}{name}": outcome.words() for name, outcome in outcomes.items()}
+    table.attrs = {"counts": counts, "notes": notes, "meanings": meanings}
     return table
 
 

@@ -63,7 +63,8 @@ class EventLog:
 
         A case is treated if ``treatment`` begins ``within`` that time of its first ``decision``. ``ends`` names the
         activities that close a case, ``until`` the moment when recording stopped, and ``exclude`` attributes that
-        must not become features. The table's ``attrs`` hold ``"counts"`` and ``"notes"``.
+        must not become features. The table's ``attrs`` hold ``"counts"``, ``"notes"`` and the ``"meanings"`` of
+        the treatment and the outcomes.
         """
         return case_table(self.timeline, decision, treatment, within, outcomes, ends, until, exclude)
 

@@ -48,6 +48,13 @@ class Outcome:
         """The outcome of every case, as if none were cut short."""
         raise NotImplementedError
 
+    def words(self) -> str:
+        """What the outcome is, as in 'whether "Return" happens, in the 30D after the window'."""
+        return f"{self._measure()}, {'' if self.horizon is None else f'in the {self.horizon} '}after the window"
+
+    def _measure(self) -> str:
+        raise NotImplementedError
+
     def cut_short(self, follow: FollowUp) -> np.ndarray:
         """The cases whose outcome the log cannot tell.
 
@@ -89,6 +96,9 @@ class Occurs(Outcome):
     def values(self, follow: FollowUp) -> pd.Series:
         return pd.Series(self._delay(follow) < np.inf, dtype=float)
 
+    def _measure(self) -> str:
+        return f"whether {any_of(self.activity)} happens"
+
 
 @dataclass(frozen=True)
 class Duration(Outcome):
@@ -110,6 +120,9 @@ class Duration(Outcome):
             wait = np.where(follow.endings.unfinished, np.inf, wait)
         return pd.Series(np.minimum(wait, self._length()) / UNITS[self.unit])
 
+    def _measure(self) -> str:
+        return f"the {self.unit} until {'the case ends' if self.activity is None else any_of(self.activity)}"
+
 
 @dataclass(frozen=True)
 class Count(Outcome):
@@ -120,6 +133,9 @@ class Count(Outcome):
     def values(self, follow: FollowUp) -> pd.Series:
         every = self._counted(follow) & follow.line.begins
         return pd.Series(follow.line.total(every if self.activity is None else self._occurrences(follow)))
+
+    def _measure(self) -> str:
+        return f"how often {'an activity' if self.activity is None else any_of(self.activity)} happens"
 
 
 @dataclass(frozen=True)
@@ -133,6 +149,9 @@ class Attribute(Outcome):
         column = line.events[attribute_column(line, self.attribute)]
         counted = True if describes_case(line, str(column.name)) else self._counted(follow)
         return pd.Series(column.array.take(line.last(column.notna().to_numpy() & counted), allow_fill=True))
+
+    def _measure(self) -> str:
+        return f'the last value of "{self.attribute}"'
 
 
 @dataclass(frozen=True)
@@ -160,6 +179,13 @@ class Sum(Outcome):
         on_completion = np.bincount(line.activity, line.done & ~np.isnan(amounts)) > 0
         counted &= line.done | ~on_completion[line.activity]
         return pd.Series(line.total(np.where(counted, amounts, 0)))
+
+    def _measure(self) -> str:
+        return f'the total of "{self.attribute}"'
+
+
+def any_of(activities: Activities) -> str:
+    return " or ".join(f'"{name}"' for name in (activities if pd.api.types.is_list_like(activities) else [activities]))
 
 
 def attribute_column(line: Timeline, name: str) -> str:

@@ -93,7 +93,8 @@ def find_roles(columns: list[str], given: Mapping[str, str | None]) -> dict[str,
     if absent:
         raise CausalPrismError(
             f"It is not clear which column holds the {' or the '.join(absent)} of each event. "
-            f"Name it, as in {absent[0]}=. The columns are {listing(columns, 20)}."
+            f"Name it, as in {absent[0]}= (--{absent[0]} on the command line). "
+            f"The columns are {listing(columns, 20)}."
         )
     return {role: str(column) for role, column in roles.items()}
 

@@ -11,6 +11,7 @@ import pandas as pd
 from causalprism_dash import numbers
 from causalprism_dash.data.kinds import as_yes_no, column_kind
 from causalprism_dash.effects.estimator import TooFewRows
+from causalprism_dash.effects.sample import meanings_of
 from causalprism_dash.figures import evidence as drawn
 from causalprism_dash.figures import theme
 from causalprism_dash.figures.code import mine_code, study_code
@@ -47,14 +48,18 @@ def study_summary(study: Study) -> Summary:
         "Clusters": roles.cluster,
     }
     columns = [*dict.fromkeys(sample.responses), *study.covariates][:MOST_COLUMNS]
+    lead = f"It is estimated at {verdict.with_interval(overall, sample.yes_no)}, on {overall.rows:,} rows."
+    meanings = meanings_of(study.table, roles)
+    # A case table's notes say which cases it left out. Those of a file could quote its cells.
+    of_cases = study.table.attrs.get("notes", ()) if meanings else ()
     return Summary(
         f"The overall effect of {roles.treatment} on {roles.outcome}",
-        f"It is estimated at {verdict.with_interval(overall, sample.yes_no)}, on {overall.rows:,} rows.",
+        " ".join([lead, *meanings]),
         {
             "Roles": pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Role", "Value"]),
             f"The data: {len(study.table):,} rows": pd.DataFrame([_describe(study.table[name]) for name in columns]),
         },
-        notes=tuple(study.notes),
+        notes=(*of_cases, *(note for note in study.notes if note not in meanings)),
         code=study_code(study),
     )
 

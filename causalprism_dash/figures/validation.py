@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from causalprism_dash import numbers
+from causalprism_dash.data.kinds import level_text
 from causalprism_dash.effects.estimator import TooFewRows
 from causalprism_dash.effects.evidence.support import IMBALANCE
 from causalprism_dash.figures.ranking import caution
@@ -130,4 +131,9 @@ def _pairs(found: Subgroups, rule: Rule, matching: Matching, labels: dict[str, s
 def _cells(column: pd.Series) -> Any:
     if column.dtype.kind in "iuf":
         return column.to_numpy(float, na_value=np.nan).copy()
-    return column.astype("str").str.slice(0, LONGEST_CELL).to_numpy(object, na_value=None)
+    return (
+        column.map(level_text, na_action="ignore")
+        .astype("str")
+        .str.slice(0, LONGEST_CELL)
+        .to_numpy(object, na_value=None)
+    )

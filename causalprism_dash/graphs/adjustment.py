@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
+from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.errors import CausalPrismError, listing
 
 if TYPE_CHECKING:
@@ -91,7 +92,8 @@ def adjustment_set(graph: CausalGraph, treatment: str, outcome: str, candidates:
     doors = BackDoors(graph, treatment, outcome, graph.undirected)
     available = doors.causes() & set(candidates)
     if doors.open_path(available) is None:
-        return doors.pruned(available, candidates)
+        # A search can miss the edge from the treatment to another outcome, which would then pass for a safe variable.
+        return doors.pruned(available, {name for name in candidates if not name.startswith(OUTCOME_PREFIX)})
     if doors.is_closable():
         lacking = sorted(doors.pruned(doors.causes(), candidates) - set(candidates))
         raise CausalPrismError(

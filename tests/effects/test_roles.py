@@ -29,7 +29,7 @@ def expected(table):
     [
         (lambda t: t + 1, "2"),
         (lambda t: t.astype(float), "1"),
-        (lambda t: t.astype(bool), "True"),
+        (lambda t: t.astype(bool), "yes"),
         (lambda t: t.astype("Int64"), "1"),
         (lambda t: t.astype("category"), "1"),
         (lambda t: (t + 1).astype("category"), "2"),

@@ -11,7 +11,6 @@ ROWS = 300
 CELLS_AT_ONCE = 4_000_000
 #: The benefit rises or falls with a number if the moves one way outweigh the others by this share of all.
 STEADY = 0.8
-YES_NO = {"True": "yes", "False": "no"}
 
 
 def find_drivers(predictor: Predictor, x: np.ndarray, sign: float, seed: int) -> pd.DataFrame:
@@ -42,6 +41,6 @@ def _pattern(name: str, labels: np.ndarray, steps: np.ndarray, change: np.ndarra
     best = np.abs(agreement).argmax()
     if labels[best] != name:
         level = labels[best].removeprefix(f"{name} is ")
-        return f"{'higher' if agreement[best] > 0 else 'lower'} where it is {YES_NO.get(level, level)}"
+        return f"{'higher' if agreement[best] > 0 else 'lower'} where it is {level}"
     rising = change**2 @ np.sign(change * steps[:, best]) / (change @ change)
     return "no steady direction" if abs(rising) < STEADY else "rises with it" if rising > 0 else "falls with it"

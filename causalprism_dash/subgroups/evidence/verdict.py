@@ -159,6 +159,8 @@ def _confounding(evidence: Evidence) -> Check:
         finding += f' One as strong as "{strongest["covariate"]}", the strongest measured, would leave it at {span}.'
     if e_values:
         finding += f" The E-value is {e_values[0]:.2f}, and {e_values[1]:.2f} for the interval."
+    if evidence.estimate.low <= 0 <= evidence.estimate.high:
+        passed, finding = False, f"The interval holds zero even with no hidden confounder. {finding}"
     return Check("Hidden confounding", passed, finding)
 
 
