@@ -9,7 +9,7 @@ from causalprism_dash.effects.policy.knapsack import follow, ranking
 KINDS = ("independent", "correlated", "nearly proportional", "heavy tails", "some free or saving", "all costly")
 
 
-def problem(kind, cases, rng):
+def problem(kind: str, cases: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Benefits, and whole costs, for which dynamic programming is exact."""
     cost = rng.integers(1, 300, cases)
     if kind == "correlated":
@@ -23,7 +23,7 @@ def problem(kind, cases, rng):
     return rng.normal(0.5, 1, cases), cost + shift
 
 
-def optimum(benefit, cost, budget):
+def optimum(benefit: np.ndarray, cost: np.ndarray, budget: int) -> float:
     """The most benefit among allocations that harm nobody."""
     free, paid = (benefit >= 0) & (cost <= 0), (benefit > 0) & (cost > 0)
     best = np.zeros(budget - cost[free].sum() + 1)
@@ -32,7 +32,7 @@ def optimum(benefit, cost, budget):
     return best[-1] + benefit[free].sum()
 
 
-def main():
+def main() -> None:
     rng = np.random.default_rng(0)
     print("The worst share of the optimum, over 200 and 500 cases and budgets from 0.5% to 50% of all costs")
     for kind in KINDS:

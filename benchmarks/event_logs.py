@@ -3,12 +3,13 @@
 import gzip
 import re
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.measure import measure, measure_alone, public_data
+from benchmarks.measure import Measured, measure, measure_alone, public_data
 
 
-def to_case_table(path):
+def to_case_table(path: Path) -> Measured:
     import causalprism_dash as cp
 
     outcomes = {"approved": cp.Occurs("A_APPROVED", horizon="30D"), "hours": cp.Duration()}
@@ -17,13 +18,13 @@ def to_case_table(path):
     return measure(lambda: len(read_log(path).case_table(**definition)))
 
 
-def read_by_pm4py(path, variant):
+def read_by_pm4py(path: Path, variant: str) -> Measured:
     import pm4py
 
     return measure(lambda: len(pm4py.read_xes(str(path), variant=variant, show_progress_bar=False)))
 
 
-def repeated(source, times, target):
+def repeated(source: Path, times: int, target: Path) -> Path:
     """The log with each trace there several times, under new names."""
     text = gzip.decompress(source.read_bytes())
     start, stop = text.index(b"<trace>"), text.rindex(b"</log>")
@@ -35,13 +36,13 @@ def repeated(source, times, target):
     return target
 
 
-def report(name, function, *arguments):
+def report(name: str, function: Callable[..., Measured], *arguments: object) -> None:
     """Imports are left out of the time, and are in the memory."""
     timed = measure_alone(function, *arguments).result
     print(f"{name:42}{timed.cpu_seconds:6.1f} CPU s{timed.peak_megabytes:7,.0f} MB{timed.result:9,} rows", flush=True)
 
 
-def main():
+def main() -> None:
     source = public_data("eventlogs/bpic2012.xes.gz")
     report("bpic2012 to a case table", to_case_table, source)
     for variant in ("iterparse", "line_by_line"):

@@ -4,6 +4,7 @@ python -m benchmarks.individual_effects [ihdp] [cfrnet] [fresh] [worlds] [speed]
 """
 
 import sys
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -13,18 +14,20 @@ from benchmarks.measure import measure, public_data
 from benchmarks.worlds import SHAPES, simulate
 
 PARTS = ("ihdp", "cfrnet", "fresh", "worlds", "speed", "honesty")
+#: A table, and each row's true effect.
+Problem = tuple[pd.DataFrame, np.ndarray]
 
 
-def root_pehe(estimated, truth):
+def root_pehe(estimated: np.ndarray, truth: np.ndarray) -> float:
     return float(np.sqrt(np.mean((estimated - truth) ** 2)))
 
 
-def ihdp(number):
+def ihdp(number: int) -> Problem:
     raw = pd.read_csv(public_data(f"ihdp/ihdp_npci_{number}.csv"), header=None)
     return raw.iloc[:, 5:].add_prefix("x").assign(t=raw[0], y=raw[1]), (raw[4] - raw[3]).to_numpy()
 
 
-def fresh_ihdp(surface, seed):
+def fresh_ihdp(surface: str, seed: int) -> Problem:
     """IHDP's covariates and treatment with new outcomes: Hill's two surfaces, and two where the arms share less."""
     rng, table = np.random.default_rng(seed), ihdp(1)[0]
     x = table.drop(columns=["t", "y"]).to_numpy()
@@ -40,16 +43,15 @@ def fresh_ihdp(surface, seed):
     return table.assign(y=np.where(table["t"], treated, control) + rng.normal(size=len(x))), treated - control
 
 
-def world(shape, rows, columns, seed):
-    """A confounded table, and each row's true effect."""
+def world(shape: str, rows: int, columns: int, seed: int) -> Problem:
     return simulate(shape, seed, rows, columns)[:2]
 
 
-def ours(table, learner="auto"):
+def ours(table: pd.DataFrame, learner: str = "auto") -> cp.IndividualEffects:
     return cp.Study(table, "t", "y").individual_effects(learner)
 
 
-def forest(table):
+def forest(table: pd.DataFrame) -> np.ndarray:
     from econml.dml import CausalForestDML
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
@@ -59,7 +61,7 @@ def forest(table):
     return model.fit(table["y"], table["t"], X=x).effect(x)
 
 
-def compare(name, problems, learner="auto"):
+def compare(name: str, problems: Iterable[Problem], learner: str = "auto") -> None:
     errors, covered = {learner: [], "forest": []}, []
     for table, truth in problems:
         effects = ours(table, learner)
@@ -70,7 +72,7 @@ def compare(name, problems, learner="auto"):
     print(f"{name:20} root PEHE: {'; '.join(told)}. Intervals cover {np.mean(covered):.0%}.", flush=True)
 
 
-def speed():
+def speed() -> None:
     ours(world("box", 3_000, 5, seed=0)[0])
     table, truth = world("box", 20_000, 30, seed=1)
     for name, fit in {"auto": lambda: ours(table).values, "forest": lambda: forest(table)}.items():
@@ -79,7 +81,7 @@ def speed():
     print(f"200,000 x 30, auto: {measure(ours, world('box', 200_000, 30, seed=1)[0]).cpu_seconds:.1f} CPU s")
 
 
-def honesty(runs=60):
+def honesty(runs: int = 60) -> None:
     """How often a flat effect is said to vary, and how often the gain's interval holds the true gain."""
     for kind in ("same", "box"):
         varies, holds, excess = [], [], []
@@ -98,7 +100,7 @@ def honesty(runs=60):
         )
 
 
-def main():
+def main() -> None:
     parts = sys.argv[1:] or PARTS
     for part, learner in {"ihdp": "auto", "cfrnet": "cfrnet"}.items():
         if part in parts:

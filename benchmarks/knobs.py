@@ -6,6 +6,7 @@ import logging
 
 import numpy as np
 from dash import Dash
+from playwright.sync_api import Browser
 
 import causalprism_dash as cp
 from benchmarks.graph_worlds import linear_world
@@ -38,7 +39,7 @@ def simulated(yes_no_every: int) -> tuple[cp.CausalModel, str]:
     return cp.fit_model(graph, table.assign(**{name: table[name] > 0 for name in answers}), outcome), lever
 
 
-def drag(browser, model: cp.CausalModel, lever: str) -> tuple[np.ndarray, float]:
+def drag(browser: Browser, model: cp.CausalModel, lever: str) -> tuple[np.ndarray, float]:
     """Each move's milliseconds and whether knob and outcome moved, and the page thread's CPU time for a move."""
     app = Dash(__name__)
     app.layout = cp.WhatIfPanel(model, "knobs")

@@ -6,6 +6,7 @@ costs are given the paper's mean, spread and minimum.
 """
 
 import sys
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ BUDGETS = (0.05, 0.1, 0.25)
 COST_MEAN, COST_SD, LEAST_COST = 0.69, 0.17, 0.22
 
 
-def patients():
+def patients() -> tuple[np.ndarray, np.ndarray, float]:
     """Complete rows of the features known at triage, who got antibiotics within the hour, and their real benefit."""
     log = cp.read_log(public_data("eventlogs/sepsis.xes.gz"))
     outcomes = {"returned": cp.Occurs("Return ER", horizon="60D")}
@@ -33,14 +34,16 @@ def patients():
     return x / np.linalg.norm(x, axis=1, keepdims=True), study.sample.treated, -study.effect().value
 
 
-def surfaces(x, coefficients, rng):
+def surfaces(x: np.ndarray, coefficients: list[float], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The untreated outcome, and the effect before its level is set."""
     weights = rng.choice(coefficients, x.shape[1])
     control = np.exp((x + 0.5) @ weights)
     return control, x @ weights - control
 
 
-def trial(x, treated, mean_benefit, seed, learner):
+def trial(
+    x: np.ndarray, treated: np.ndarray, mean_benefit: float, seed: int, learner: str
+) -> Iterator[dict[str, float]]:
     rng = np.random.default_rng(seed)
     drawn = rng.permutation(len(x))[:PATIENTS]
     x, treated = x[drawn], treated[drawn]
@@ -50,7 +53,7 @@ def trial(x, treated, mean_benefit, seed, learner):
     effort, cost = unit * effort, np.maximum(COST_MEAN + unit * (cost - cost.mean()), LEAST_COST)
     table = pd.DataFrame(x).add_prefix("x").assign(t=treated)
 
-    def estimated(control, effect):
+    def estimated(control: np.ndarray, effect: np.ndarray) -> np.ndarray:
         if learner == "truth":
             return effect[:TESTED]
         seen = table.assign(y=control + treated * effect + rng.normal(size=len(x)))[TESTED:]
@@ -79,7 +82,7 @@ def trial(x, treated, mean_benefit, seed, learner):
         }
 
 
-def main():
+def main() -> None:
     data = patients()
     print("The paper reports 170% more patients treated and 57.83% more clinical gain.")
     for learner in ["truth", *(sys.argv[1:] or ["auto"])]:

@@ -1,5 +1,7 @@
 """A host that draws its own chart from the selection, and sets it. Run ``python examples/linked_chart.py``."""
 
+from typing import Any
+
 from dash import Dash, Input, Output, dcc, html
 
 import causalprism_dash as cp
@@ -18,7 +20,7 @@ cp.register(app)
 
 
 @app.callback(Output("regions", "figure"), Input(selection, "data"))
-def draw_regions(selected):
+def draw_regions(selected: dict[str, str]) -> dict[str, Any]:
     rows = customers[cp.Rule.parse(selected["rule"]).covers(customers)]
     counts = rows["region"].value_counts()
     bars = {"type": "bar", "x": counts.index.tolist(), "y": counts.tolist()}
@@ -26,7 +28,7 @@ def draw_regions(selected):
 
 
 @app.callback(Output(selection, "data"), Input("members", "n_clicks"), prevent_initial_call=True)
-def select_members(_clicks):
+def select_members(_clicks: int) -> dict[str, str]:
     return {"rule": 'member == "yes"'}
 
 

@@ -11,10 +11,10 @@ dash.register_page(__name__)
 
 
 @cache
-def subgroups():
+def subgroups() -> cp.Subgroups:
     return cp.Study(cp.example("campaign"), treatment="voucher", outcome="spend").mine()
 
 
-def layout(**_query):
+def layout(**_query: str) -> html.Div:
     views = [cp.SubgroupRanking(subgroups(), aio_id="vouchers"), cp.EffectValidation(subgroups(), aio_id="vouchers")]
     return html.Div(views, style={"display": "grid", "gap": 12})
