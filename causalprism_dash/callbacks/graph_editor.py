@@ -18,15 +18,16 @@ RESAMPLES = 20
 
 
 @action
-def open_table(desk: Desk, table: str, outcome: str | None, graph: str | None, saved: str | None) -> dict[str, Any]:
+def open_table(
+    desk: Desk, table: str, outcome: str | None, graph: str | None, saved: str | None, treatment: str | None = None
+) -> dict[str, Any]:
     """The columns on offer, and where the editor starts."""
     from causalprism_dash.figures import graph_view
     from causalprism_dash.graphs.publication import DISCLAIMER
 
     start = desk.load(saved, "model").state() if saved else {"graph": graph and desk.load(graph, "graph").state()}
-    offer = desk.derived(
-        table, ("graph columns", str(outcome)), lambda: graph_view.offer(desk.load(table, "table"), outcome)
-    )
+    key = ("graph columns", str(outcome), str(treatment))
+    offer = desk.derived(table, key, lambda: graph_view.offer(desk.load(table, "table"), outcome, treatment))
     return offer | start | {"disclaimer": DISCLAIMER}
 
 
@@ -58,10 +59,10 @@ def total_effects(desk: Desk, table: str, graph: Graph, outcome: str) -> Any:
 
 
 @action
-def adjustments(desk: Desk, graph: Graph, outcome: str) -> list[dict[str, Any]]:
+def adjustments(desk: Desk, graph: Graph, outcome: str, treatment: str | None = None) -> list[dict[str, Any]]:
     from causalprism_dash.figures import graph_view
 
-    return graph_view.adjustments(cp.CausalGraph.restore(graph), str(outcome))
+    return graph_view.adjustments(cp.CausalGraph.restore(graph), str(outcome), treatment)
 
 
 @action

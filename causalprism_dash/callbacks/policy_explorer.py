@@ -11,6 +11,7 @@ from causalprism_dash.errors import require_choice
 from causalprism_dash.figures import policy_view
 from causalprism_dash.work import Work
 from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.studies import study_behind
 
 
 @action
@@ -54,7 +55,7 @@ def _unpack(desk: Desk, source: str) -> tuple[cp.Study, cp.IndividualEffects | N
     """The study, the effects and the policy, as far as the source has them."""
     policy = desk.load(source) if desk.kind(source) == "policy" else None
     if policy is None and desk.kind(source) != "individual_effects":
-        return desk.load(source, "study"), None, None
+        return study_behind(desk, source), None, None
     effects = desk.load(source) if policy is None else policy.stakes.effects
     return effects.study, effects, policy
 

@@ -14,7 +14,7 @@ from causalprism_dash.errors import CausalPrismError, require_columns
 from causalprism_dash.figures.column_facts import column_facts, commonest_levels
 from causalprism_dash.work import Work
 from causalprism_dash.workspace.desk import Desk
-from causalprism_dash.workspace.studies import study_behind
+from causalprism_dash.workspace.studies import roles_of, study_behind
 
 
 @action
@@ -22,9 +22,7 @@ def start(desk: Desk, table: str, roles: dict[str, Any], result: str | None = No
     """The columns to choose from, and the form for the suggested roles or for those of an earlier result."""
     if result is not None:
         search = desk.load(result).settings.to_dict() if desk.kind(result) == "subgroups" else {}
-        study = study_behind(desk, result)
-        # The graph that chose the covariates may have changed since, or may never have been saved here.
-        roles = search | asdict(study.roles) | ({"covariates": study.covariates} if study.roles.graph else {})
+        roles = search | roles_of(study_behind(desk, result))
     return {"columns": described_columns(desk, table), "form": first_form(desk.load(table, "table"), roles)}
 
 
@@ -39,6 +37,8 @@ def levels(desk: Desk, table: str, column: str) -> list[dict[str, Any]]:
 @action
 def check(desk: Desk, table: str, form: dict[str, Any], graph: str | None = None) -> dict[str, Any]:
     """What the roles amount to, before anything is fitted."""
+    from causalprism_dash.effects.covariates import NOT_DRAWN
+
     study = _study(desk, table, form, graph)
     sample = study.sample
     arms = [
@@ -46,7 +46,8 @@ def check(desk: Desk, table: str, form: dict[str, Any], graph: str | None = None
         for label, rows in ((sample.treated_label, sample.treated), (sample.control_label, ~sample.treated))
     ]
     facts = {"arms": arms, "yes_no": sample.yes_no, "covariates": study.covariates, "notes": sample.notes}
-    return facts | {"roles": asdict(study.roles)}
+    not_drawn = next((note for note in sample.notes if NOT_DRAWN in note), None)
+    return facts | {"roles": asdict(study.roles), "not_drawn": not_drawn}
 
 
 @job
@@ -78,6 +79,7 @@ def describe(desk: Desk, result: str) -> dict[str, Any]:
         "rows": len(sample),
         "covariates": len(study.covariates),
         "yes_no": sample.yes_no,
+        "meanings": study.table.attrs.get("meanings", {}),
         "notes": list(dict.fromkeys([*study.notes, *held.notes])),
     }
 

@@ -23,6 +23,7 @@ class GraphEditor(View):
             saved last. A ``WhatIfPanel`` with the same one shows that model.
         graph: The graph to start from.
         outcome: The column that questions will be about.
+        treatment: A column to keep among the first variables, and whose adjustment set is listed first.
         saved: The handle of a model that was saved earlier.
         folds: Shrink to one line while nothing is unsaved, to leave the page to a linked panel.
     """
@@ -38,6 +39,7 @@ class GraphEditor(View):
         *,
         graph: CausalGraph | str | None = None,
         outcome: str | None = None,
+        treatment: str | None = None,
         saved: str | None = None,
         folds: bool = False,
         className: str | None = None,
@@ -46,13 +48,14 @@ class GraphEditor(View):
         require_result("GraphEditor", table, "DataFrame", "cp.read_table")
         if graph is not None:
             require_result("GraphEditor", graph, "CausalGraph", "cp.CausalGraph or cp.discover_graph")
-        if outcome is not None and not isinstance(table, str):
-            require_columns([str(outcome)], list(map(str, table.columns)))
+        roles = {role: str(name) for role, name in (("outcome", outcome), ("treatment", treatment)) if name is not None}
+        if not isinstance(table, str):
+            require_columns(roles.values(), list(map(str, table.columns)))
         super().__init__(
             "graph-editor",
             aio_id,
             results={"table": table, "graph": graph, "saved": saved},
-            settings={"outcome": None if outcome is None else str(outcome), "folds": folds},
+            settings={"outcome": None, "treatment": None, "folds": folds} | roles,
             stores={"graph": None, "model": None},
             className=className,
             style=style,

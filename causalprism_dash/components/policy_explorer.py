@@ -18,8 +18,8 @@ class PolicyExplorer(View):
     of the policy at that budget, and ``ids.result(aio_id)`` that of each policy that the user fits.
 
     Args:
-        source: The result of ``cp.allocate(effects, ...)``, or its handle. Given a study or its individual effects,
-            the user first chooses the cost.
+        source: The result of ``cp.allocate(effects, ...)``, or its handle. Given a study, its subgroups or its
+            individual effects, the user first chooses the cost.
         aio_id: Names the stores.
         className: As for any Dash component.
         style: As for any Dash component.
@@ -32,13 +32,13 @@ class PolicyExplorer(View):
 
     def __init__(
         self,
-        source: cp.Policy | cp.IndividualEffects | cp.Study | str,
+        source: cp.Policy | cp.IndividualEffects | cp.Study | cp.Subgroups | str,
         aio_id: str | None = None,
         *,
         className: str | None = None,
         style: Mapping[str, Any] | None = None,
     ) -> None:
-        kinds = ("Policy", "IndividualEffects", "Study")
+        kinds = ("Policy", "IndividualEffects", "Study", "Subgroups")
         require_result("PolicyExplorer", source, kinds, "cp.allocate or study.individual_effects")
         if hasattr(source, "stakes"):
             source.stakes.require_effects("PolicyExplorer")

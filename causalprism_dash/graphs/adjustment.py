@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 #: How an edge is written, by whether it has an arrowhead at its start and at its end.
 MARKS = {(False, True): "→", (True, False): "←", (True, True): "↔"}
+HOW_TO_DIRECT = "Direct it, in the graph editor or with graph.direct."
 
 
 class BackDoors:
@@ -131,7 +132,4 @@ def _why_no_set(graph: CausalGraph, treatment: str, outcome: str) -> CausalPrism
         if not BackDoors(graph, treatment, outcome, rest).is_closable():
             culprits = rest
     edges = ", and between ".join(f'"{one}" and "{other}"' for one, other in culprits)
-    return CausalPrismError(
-        f"What to adjust for depends on the undirected edge between {edges}. "
-        "Direct it, in the graph editor or with graph.direct."
-    )
+    return CausalPrismError(f"What to adjust for depends on the undirected edge between {edges}. {HOW_TO_DIRECT}")

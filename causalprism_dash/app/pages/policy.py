@@ -12,6 +12,7 @@ from causalprism_dash.app.page import Page, keep_result, keep_table
 from causalprism_dash.data.names import OUTCOME_PREFIX
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.studies import chosen_roles
 
 LINK = "policy"
 
@@ -44,9 +45,8 @@ def _from_log(dataset: Dataset) -> list[Any]:
 
 def _from_table(desk: Desk, dataset: Dataset) -> list[Any]:
     results, study = dataset.results, _study(desk, dataset)
-    picker = cp.RolePicker(
-        str(dataset.table), LINK, roles=dataset.roles, graph=results.get("graph"), run="study", result=study
-    )
+    roles = None if study else chosen_roles(desk, dataset)
+    picker = cp.RolePicker(str(dataset.table), LINK, roles=roles, graph=results.get("graph"), run="study", result=study)
     parts = [picker, keep_result(dataset, LINK, "result", name="study", history=False, clears="policy")]
     if study is None:
         return parts

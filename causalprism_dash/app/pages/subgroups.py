@@ -10,13 +10,15 @@ import causalprism_dash as cp
 from causalprism_dash.app.page import Page, keep_result
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.studies import chosen_roles
 
 LINK = "subgroups"
 
 
 def layout(desk: Desk, dataset: Dataset) -> list[Any]:
     found, graph = dataset.results.get("subgroups"), dataset.results.get("graph")
-    picker = cp.RolePicker(str(dataset.table), LINK, roles=dataset.roles, graph=graph, result=found)
+    roles = None if found else chosen_roles(desk, dataset)
+    picker = cp.RolePicker(str(dataset.table), LINK, roles=roles, graph=graph, result=found)
     parts = [picker, keep_result(dataset, LINK, "result", name="subgroups")]
     if found is None:
         return parts

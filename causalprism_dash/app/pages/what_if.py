@@ -8,18 +8,21 @@ import causalprism_dash as cp
 from causalprism_dash.app.page import Page, keep_result
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
+from causalprism_dash.workspace.studies import chosen_roles
 
 LINK = "what if"
 
 
 def layout(desk: Desk, dataset: Dataset) -> list[Any]:
     saved, graph = dataset.results.get("model"), dataset.results.get("graph")
+    roles = chosen_roles(desk, dataset)
     return [
         cp.GraphEditor(
             str(dataset.table),
             LINK,
             graph=None if saved else graph,
-            outcome=dataset.roles.get("outcome"),
+            outcome=roles.get("outcome"),
+            treatment=roles.get("treatment"),
             saved=saved,
             folds=True,
         ),

@@ -39,7 +39,7 @@ export function Fit({ fit }) {
       "div.cp-index",
       { key: name },
       h("span.cp-label", name, h("span", `aim ${good}`)),
-      h("b", value?.toFixed(3).replace("-", "−") ?? "–"),
+      h("b", format.score(value, 3)),
       h(Badge, { tone: TONES[verdict] }, verdict),
     );
   const show = ({ indices, chi2, df, rows }) => [
@@ -57,7 +57,7 @@ export function Accuracy({ question }) {
   const result = useCall("graph_editor.accuracy", question);
   const show = ({ scores, figure }) => {
     const [key, name] = "auc" in scores[0] ? ["auc", "AUC"] : ["r2", "R²"];
-    const [own, trees] = scores.map((score) => score[key]?.toFixed(2).replace("-", "−") ?? "–");
+    const [own, trees] = scores.map((one) => format.score(one[key], 2));
     const words = h(
       "p.cp-accuracy",
       { key: "scores" },
@@ -77,10 +77,10 @@ export function Accuracy({ question }) {
   );
 }
 
-export function Tables({ fit, question, graph, inDashboard, connect }) {
+export function Tables({ fit, question, graph, treatment, inDashboard, connect }) {
   const [tab, setTab] = useState("coefficients");
   const totals = useCall("graph_editor.total_effects", tab === "totals" && question);
-  const sets = useCall("graph_editor.adjustments", tab === "sets" && { graph, outcome: question.outcome });
+  const sets = useCall("graph_editor.adjustments", tab === "sets" && { graph, outcome: question.outcome, treatment });
   const rejected = fit.value?.counts.rejected;
   const options = [
     { value: "coefficients", label: "Coefficients" },

@@ -17,7 +17,7 @@ import { Canvas, useConnect } from "./canvas.js";
 import { Accuracy, Fit, Tables } from "./checks.js";
 
 /** `actions` end the toolbar, and `children` come before the graph. */
-export function Workbench({ table, history, open, inDashboard, actions, children }) {
+export function Workbench({ table, treatment, history, open, inDashboard, actions, children }) {
   const { draft, edit, undo, redo } = history;
   const { graph, outcome } = draft;
   const question = { table, graph, outcome };
@@ -81,6 +81,6 @@ export function Workbench({ table, history, open, inDashboard, actions, children
       h(Notes, { notes: [...new Set([...graph.notes, ...(fit.value?.notes ?? [])])] }),
     ),
     !fit.error && h("div.cp-workbench-checks", h(Fit, { fit }), h(Accuracy, { question })),
-    !fit.error && h(Tables, { fit, question, graph, inDashboard, connect: connecting.connect }),
+    !fit.error && h(Tables, { fit, question, graph, treatment, inDashboard, connect: connecting.connect }),
   );
 }

@@ -8,6 +8,10 @@ function fixed(value, decimals) {
   return formats.get(decimals).format(value).replace("-", "−");
 }
 
+/** A score with a set number of decimals, and no sign if it rounds to zero. */
+export const score = (value, decimals) =>
+  Number.isFinite(value) ? fixed(Number(value.toFixed(decimals)) || 0, decimals) : MISSING;
+
 /** About `digits` significant digits, with thousands separators and a true minus sign. */
 export function number(value, digits = 3) {
   if (!Number.isFinite(value)) return MISSING;

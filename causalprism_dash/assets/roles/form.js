@@ -64,6 +64,7 @@ function Covariates({ columns, form, change, used, hasGraph }) {
         onChange: (on) => change({ by_graph: on }),
         label: "Adjust only for what the saved causal graph calls safe",
       }),
+    h(Notice, { tone: "warning" }, used?.not_drawn),
   );
 }
 

@@ -5,7 +5,7 @@ const FOR_WHOM = { trimmed: "where the arms overlap", overlap: "where the arms o
 
 function Line({ described, onChange }) {
   const [reading, setReading] = useState(false);
-  const { roles, overall, arms, rows, covariates, yes_no: yesNo, notes } = described;
+  const { roles, overall, arms, rows, covariates, yes_no: yesNo, meanings, notes } = described;
   const [value, low, high] = [overall.value, overall.low, overall.high].map((end) => format.effect(end, yesNo));
   const interval = ` (95% interval ${low.replace(" pts", "")} to ${high.replace(" pts", "")})`;
   const treatment = roles.treated == null ? roles.treatment : `${roles.treatment} (${arms.join(" against ")})`;
@@ -19,9 +19,9 @@ function Line({ described, onChange }) {
     h(
       "span",
       "Effect of ",
-      h("strong", treatment),
+      h("strong", { title: meanings[roles.treatment] }, treatment),
       " on ",
-      h("strong", roles.outcome),
+      h("strong", { title: meanings[roles.outcome] }, roles.outcome),
       ` ${FOR_WHOM[overall.target] ?? "overall"}: `,
       h("strong.cp-role-effect", value),
       h("span.cp-muted", interval),

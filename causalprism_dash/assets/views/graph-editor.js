@@ -19,8 +19,8 @@ import {
 } from "../kit/index.js";
 import { useAction, useCall, useJob, useLinked, useSaved, useState } from "../kit/index.js";
 
-export default function GraphEditor({ table, graph, outcome, saved, ...rest }) {
-  const result = useCall("graph_editor.open_table", { table, outcome, graph, saved });
+export default function GraphEditor({ table, graph, outcome, treatment, saved, ...rest }) {
+  const result = useCall("graph_editor.open_table", { table, outcome, treatment, graph, saved });
   const nothing = h(
     Card,
     null,
@@ -163,7 +163,7 @@ function Editor({ table, offer, storage, opened, folds }) {
   const isUnedited = String(found) === String(graph.edges) && !search.running;
   const bench = h(
     Workbench,
-    { table, history, open, inDashboard: folds, actions: [publish, saveButton] },
+    { table, treatment: offer.treatment, history, open, inDashboard: folds, actions: [publish, saveButton] },
     dialog !== "setup" && h(JobProgress, { job: search }),
     isUnedited && h(OutcomeEffects, { graph, outcome, onLast: () => runSearch(withLast(chosen, outcome)) }),
     h(Notice, null, saving.error),
