@@ -16,6 +16,7 @@ from causalprism_dash.callbacks.wiring import Download, action
 from causalprism_dash.components import pieces
 from causalprism_dash.components.view import View
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.events.names import looks_like_log
 from causalprism_dash.workspace import datasets
 from causalprism_dash.workspace.desk import Desk
 from causalprism_dash.workspace.visitor import current_desk
@@ -58,6 +59,9 @@ def show(route: dict[str, Any]) -> Any:
             content = View("ask-for-data", settings={"page": name, "loaded": dataset and dataset.name})
         else:
             content = page.layout(desk, dataset)
+            if page.needs == "table" and dataset and looks_like_log(desk.load(str(dataset.table), "table")):
+                text = "Each row here seems to be an event, and this question needs one row for each case."
+                content = [pieces.advice(text, "Build a case table", "policy"), *content]
     except CausalPrismError as error:
         content = pieces.notice(error)
     children = [html.H1(page.question), *(content if isinstance(content, list) else [content])]

@@ -11,6 +11,7 @@ from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.data.examples import EXAMPLES
 from causalprism_dash.data.options import READING_OPTIONS, AmbiguousFile
 from causalprism_dash.errors import CausalPrismError, require_choice
+from causalprism_dash.events.names import looks_like_log
 from causalprism_dash.events.xes import has_xes_name
 from causalprism_dash.work import Work
 from causalprism_dash.workspace import datasets, transfer
@@ -94,7 +95,11 @@ def _open(desk: Desk, work: Work, file: str, stored: StoredFile, reading: dict[s
     dataset = next((dataset for dataset in datasets.listed(desk) if dataset.file == file), None)
     if dataset is None and has_xes_name(stored.name):
         dataset = Dataset(stored.name, file=file, question="policy")
-    datasets.use(desk, dataset or Dataset(stored.name, read(desk, work, file, reading), file, reading=reading))
+    if dataset is None:
+        table = read(desk, work, file, reading)
+        question = "policy" if looks_like_log(desk.load(table, "table")) else None
+        dataset = Dataset(stored.name, table, file, reading=reading, question=question)
+    datasets.use(desk, dataset)
     return "data"
 
 

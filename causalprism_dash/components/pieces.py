@@ -11,6 +11,11 @@ def empty(title: str, text: str, link: str, href: str) -> html.Div:
     return html.Div([html.Strong(title), html.P(text), way], className="cp-empty")
 
 
+def advice(text: str, link: str, href: str) -> html.Div:
+    """A line above a page that may be the wrong one, with the way to the right one."""
+    return html.Div([html.Div(text), html.A(link, href=href, className="cp-button")], className="cp-notice cp-info")
+
+
 def loading() -> html.Div:
     return html.Div([html.Span(className="cp-spinner"), "Loading"], className="cp-loading", role="status")
 

@@ -12,6 +12,7 @@ from causalprism_dash.callbacks.role_picker import described_columns
 from causalprism_dash.callbacks.wiring import action, job
 from causalprism_dash.components.view import View
 from causalprism_dash.data.encoding import CODE_PAGES
+from causalprism_dash.data.kinds import level_text
 from causalprism_dash.data.options import VALUE_OPTIONS, AmbiguousFile
 from causalprism_dash.data.table import with_kinds
 from causalprism_dash.figures.short_names import cut_to
@@ -78,7 +79,7 @@ def read_again(desk: Desk, work: Work, dataset: str, reading: dict[str, Any]) ->
 def _cell(value: Any) -> str | None:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
-    text = f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+    text = f"{value:.10g}" if isinstance(value, float) else level_text(value).removesuffix(" 00:00:00")
     return cut_to(text, MOST_CELL_CHARACTERS)
 
 

@@ -10,6 +10,7 @@ from dash import html
 import causalprism_dash as cp
 from causalprism_dash.app.page import Page, keep_result, keep_table
 from causalprism_dash.data.names import OUTCOME_PREFIX
+from causalprism_dash.events.names import looks_like_log
 from causalprism_dash.workspace.datasets import Dataset
 from causalprism_dash.workspace.desk import Desk
 from causalprism_dash.workspace.studies import chosen_roles
@@ -19,8 +20,6 @@ LINK = "policy"
 
 def layout(desk: Desk, dataset: Dataset) -> list[Any]:
     """A log leads to its case table, which becomes a data set of its own. Any other table leads to a policy."""
-    from causalprism_dash.events.names import looks_like_log
-
     if dataset.table is None:
         return _from_log(dataset)
     of_cases = _from_table(desk, dataset)
