@@ -40,14 +40,13 @@ def _effects_summary(effects: cp.IndividualEffects) -> Summary:
     table = pd.DataFrame({"Covariate": drivers["covariate"], "Share": shares, "The benefit": drivers["pattern"]})
     learner = repr(effects.learner) if effects.learner in ("auto", "cfrnet") else f"{effects.learner}(...)"
     options = "".join(f", {name}={value!r}" for name, value in effects.options.items())
+    spread = f"For four cases in five, the predicted effect is from {low} to {high}."
+    figures = {"Calibration on held-out rows": calibration_figure, "Qini curve on held-out rows": qini_figure}
     return Summary(
         f"Individual effects on {study.roles.outcome}",
-        f"For four cases in five, the predicted effect is from {low} to {high}. {effects.check.verdict}",
+        f"{f'The predicted effect is {low}.' if low == high else spread} {effects.check.verdict}",
         {"What the predicted effect turns on": table} if len(table) else {},
-        {
-            "Calibration on held-out rows": theme.standalone(calibration_figure(effects)),
-            "Qini curve on held-out rows": theme.standalone(qini_figure(effects)),
-        },
+        {caption: theme.standalone(draw(effects)) for caption, draw in figures.items() if not effects.check.is_flat},
         tuple(effects.notes),
         f"{study_code(study)}\neffects = study.individual_effects({learner}{options})",
     )

@@ -17,7 +17,7 @@ MOST_DRIVERS = 6
 
 
 def headline(policy: cp.Policy) -> str:
-    """The policy and what it gains, in two sentences."""
+    """The policy and what it gains."""
     stakes = policy.stakes
     chosen = (
         f"With a budget of {numbers.number(policy.budget)} ({stakes.cost_name}), "
@@ -26,7 +26,14 @@ def headline(policy: cp.Policy) -> str:
     if stakes.effects is None:
         return f"{chosen} Their benefits add up to {numbers.number(policy.gain)}."
     gain, low, high = map(numbers.number, policy.gains.iloc[0][["gain", "low", "high"]])
-    return f"{chosen} Held-out rows put the total {benefit_name(stakes.effects.study)} at {gain} ({low} to {high})."
+    judged = f"Held-out rows put the total {benefit_name(stakes.effects.study)} at {gain} ({low} to {high})."
+    return f"{chosen} {judged} {caution(policy)}".strip()
+
+
+def caution(policy: cp.Policy) -> str:
+    """A warning, if the policy treats cases and its held-out gain could be nothing."""
+    is_unproven = policy.treat.any() and policy.gains["low"].iloc[0] <= 0
+    return "The data do not show that this policy does better than treating nobody." if is_unproven else ""
 
 
 def gains_table(policy: cp.Policy) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from causalprism_dash.figures import policy as figures
-from causalprism_dash.figures.policy_text import compared, main_drivers
+from causalprism_dash.figures.policy_text import caution, compared, main_drivers
 
 if TYPE_CHECKING:
     import causalprism_dash as cp
@@ -34,7 +34,9 @@ def overview(policy: cp.Policy) -> dict[str, Any]:
         "gain_figure": figures.gain_figure(policy),
         "calibration_figure": figures.calibration_figure(effects),
         "qini_figure": figures.qini_figure(effects),
-        "check": {name: getattr(effects.check, name) for name in ("varies", "verdict", "slope", "qini_area")},
+        "check": {
+            name: getattr(effects.check, name) for name in ("varies", "is_flat", "verdict", "slope", "qini_area")
+        },
         "drivers": main_drivers(effects),
         "learners": effects.learners.query("weight >= 0.01"),
         "notes": policy.notes,
@@ -49,6 +51,7 @@ def at_budget(policy: cp.Policy) -> dict[str, Any]:
         "spend": policy.spend,
         "treat": policy.treat[_shown(policy)],
         "gains": compared(policy),
+        "caution": caution(policy),
     }
 
 

@@ -47,6 +47,7 @@ export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
     min: 0,
     onChange: (value) => setBudget(Math.max(0, value ?? 0)),
   };
+  const doubts = [chosen.value?.caution, !facts.check.varies && facts.check.verdict];
   return h(
     Card,
     { title: "Budget", term: "budget", subtitle: `in ${facts.cost_name}`, actions },
@@ -60,7 +61,7 @@ export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
       h(Await, { result: chosen }, (value) => h(Headline, { facts, ...value })),
     ),
     h(Notice, null, save.error),
-    h(Notice, { tone: "warning" }, !facts.check.varies && facts.check.verdict),
+    h(Notice, { tone: "warning" }, doubts.filter(Boolean).join(" ")),
     h(Notes, { notes: facts.notes }),
   );
 }

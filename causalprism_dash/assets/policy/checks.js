@@ -3,7 +3,7 @@ import { Badge, Card, Empty, format, h, Help, Plot, Table } from "../kit/index.j
 import { range } from "./budget.js";
 
 export function Check({ facts }) {
-  const { varies, verdict, slope, qini_area } = facts.check;
+  const { varies, is_flat: isFlat, verdict, slope, qini_area } = facts.check;
   const chart = (name, term, { value, low, high }, figure, scale = 1, unit = "") =>
     h(
       "figure",
@@ -19,19 +19,20 @@ export function Check({ facts }) {
     Card,
     { title: "Does the effect really differ?", actions },
     h("p", verdict),
-    h(
-      "div.cp-grid",
-      chart("Calibration slope", "calibration", slope, facts.calibration_figure),
-      chart("Qini area", "Qini curve", qini_area, facts.qini_figure, ...(facts.yes_no ? [100, " pts"] : [])),
-    ),
+    !isFlat &&
+      h(
+        "div.cp-grid",
+        chart("Calibration slope", "calibration", slope, facts.calibration_figure),
+        chart("Qini area", "Qini curve", qini_area, facts.qini_figure, ...(facts.yes_no ? [100, " pts"] : [])),
+      ),
   );
 }
 
 export function Drivers({ facts }) {
   const share = ({ importance }) =>
-    h("span.cp-driver-share", h("span", { style: { width: `${48 * importance}px` } }), format.percent(importance));
+    h("span.cp-driver-share", h("span", { style: { width: `${40 * importance}px` } }), format.percent(importance));
   const columns = [
-    { label: "Covariate", render: (row) => h("span.cp-clip", { title: row.covariate }, row.covariate) },
+    { label: "Covariate", render: (row) => h("span.cp-policy-words", row.covariate) },
     { label: "The benefit", render: (row) => h("span.cp-policy-words", row.pattern) },
     { label: "Share", numeric: true, render: share },
   ];

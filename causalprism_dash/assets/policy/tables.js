@@ -31,7 +31,7 @@ export function Comparison({ facts, chosen }) {
     ),
     h(
       "p.cp-policy-verdict",
-      "Here each case is chosen by models that never saw it, so the counts differ a little from those above.",
+      "Here each case is chosen by models that never saw it, so the counts can differ from those above.",
     ),
   );
 }

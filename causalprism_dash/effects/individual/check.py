@@ -78,7 +78,14 @@ class Check:
         return self.slope.low > 0
 
     @property
+    def is_flat(self) -> bool:
+        """Whether every case has the same predicted effect, which leaves no ranking to check."""
+        return self.slope.value == 0 and self.slope.se == 0
+
+    @property
     def verdict(self) -> str:
+        if self.is_flat:
+            return "The models find no sign that the effect differs between cases, so they give all the same one."
         if not self.varies:
             return "Held-out rows do not confirm that the effect differs between cases: the ranking may be noise."
         size = ", though by less than predicted" if self.slope.high < 1 else ""
