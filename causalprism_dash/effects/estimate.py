@@ -38,3 +38,6 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.value:+,.4g} (95% interval {self.low:+,.4g} to {self.high:+,.4g}, {self.rows:,} rows)"
+
+    def _repr_html_(self) -> str:
+        return str(self)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from causalprism_dash.events.outcomes import Outcome
 from causalprism_dash.events.process import main_steps
 from causalprism_dash.events.timeline import Activities, Span, Timeline
 
+MOST_SHOWN_ACTIVITIES = 60
 _OFFSET = "causalprism:utc offset"
 
 
@@ -75,6 +77,12 @@ class EventLog:
     @classmethod
     def restore(cls, saved: dict[str, Any], frame: pd.DataFrame) -> EventLog:
         return cls(frame.drop(columns=_OFFSET), frame[_OFFSET].to_numpy(), tuple(saved["notes"]))
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the activities, whose names a case table needs."""
+        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        table = self.activities.to_html(index=False, max_rows=MOST_SHOWN_ACTIVITIES, border=0)
+        return f"<p>{escape(repr(self).strip('<>'))}</p>{table}<ul>{notes}</ul>"
 
     def __repr__(self) -> str:
         return (

@@ -58,14 +58,29 @@ def graph_summary(graph: CausalGraph) -> Summary:
     ]
     lead = f"{len(graph.nodes)} variables, {len(graph.edges)} directed edges and {len(graph.undirected)} undirected."
     figure = theme.standalone(graph_figure(graph.order(), edges))
+    tables = {"What leads to each variable": _links(graph), "How often resampled rows gave each edge": table.dropna()}
     return Summary(
         "The causal graph",
         lead,
-        tables={"How often resampled rows gave each edge": table} if graph.stability else {},
+        tables={caption: shown for caption, shown in tables.items() if len(shown)},
         figures={"An edge with no head is undirected, and a dashed one is a hidden common cause": figure},
         notes=graph.notes,
         code=_graph_code(graph),
     )
+
+
+def _links(graph: CausalGraph) -> pd.DataFrame:
+    """The graph as text, with a row for each variable that has a cause or an edge with no direction."""
+    kinds = {"Direct causes": graph.edges}
+    for heading, pairs in {"Direction unknown": graph.undirected, "Shares a hidden cause with": graph.hidden}.items():
+        kinds[heading] = (*pairs, *((other, one) for one, other in pairs))
+    names = [name for name in graph.order() if any(name == end for pairs in kinds.values() for _, end in pairs)]
+    columns = {
+        heading: [", ".join(sorted(start for start, end in pairs if end == name)) for name in names]
+        for heading, pairs in kinds.items()
+        if pairs
+    }
+    return pd.DataFrame({"Variable": names} | columns)
 
 
 def _lead(model: CausalModel) -> str:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 
 import networkx as nx
 import numpy as np
-from causallearn.utils.PCUtils.SkeletonDiscovery import skeleton_discovery
 
 from causalprism_dash.graphs.independence import Independence
 from causalprism_dash.graphs.orientation import Findings, unshielded_triples
 from causalprism_dash.work import Work
+
+# In a notebook, causal-learn's progress bar asks for widgets, though it is never shown.
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "IProgress not found")
+    from causallearn.utils.PCUtils.SkeletonDiscovery import skeleton_discovery
 
 #: The tests that one size of conditioning set may take. A variable with 30 neighbours would need billions.
 MOST_TESTS_PER_DEPTH = 1_000_000

@@ -26,6 +26,13 @@ MOST_ROWS = 1_000
 YOUR_TABLE = "table = ...  # your data, as from cp.read_table"
 
 
+class _Report(str):
+    """The text of a report, which a notebook or a prompt would otherwise echo by the megabyte."""
+
+    def __repr__(self) -> str:
+        return f"<An HTML report of {len(self):,} characters>"
+
+
 def report(
     *results: Any,
     output: str | os.PathLike[str] | None = None,
@@ -62,7 +69,7 @@ def report(
     if output is not None:
         with writing(output):
             Path(output).write_text(text, encoding="utf-8")
-    return text
+    return _Report(text)
 
 
 def workspace_report(
