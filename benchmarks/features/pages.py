@@ -56,6 +56,7 @@ class Visitor:
             self.page.goto(f"{self.address}/data")
         with self.step(name):
             self.page.locator("input[type=file]").first.set_input_files(file)
+            self.page.get_by_text(file.stem).first.wait_for(state="attached")
         with self.step():
             self.page.goto(f"{self.address}/{page}")
 
