@@ -50,7 +50,8 @@ def neighbours(desk: Desk, model: str, profile: dict[str, Any], radius: float) -
 @shared_action
 def intervals(desk: Desk, model: str, profile: dict[str, Any], against: dict[str, Any]) -> dict[str, Any]:
     """What a profile's changes do against other changes: to that profile, and to everyone."""
-    fitted, (values, changes) = _load(desk, model)[0], _parts(profile)
+    fitted = _load(desk, model)[0]
+    values, changes = _parts(profile)
     against = _parts({"changes": against})[1]
     own = fitted.effect(changes, values, against=against)
     new = {name: value for name, value in changes.items() if against.get(name) != value}

@@ -124,10 +124,8 @@ def _round_range(values: np.ndarray, unit: float) -> tuple[float, float, float]:
     """Round ends and a round step. Far outliers fall in the outer bins, and do not squeeze the rest."""
     low, high = np.percentile(values, [0.5, 99.5])
     spare = (high - low) / 4 or math.inf
-    low, high = (
-        (values.min() if values.min() > low - spare else low),
-        (values.max() if values.max() < high + spare else high),
-    )
+    low = values.min() if values.min() > low - spare else low
+    high = values.max() if values.max() < high + spare else high
     step = 10.0 ** math.ceil(math.log10((high - low) / unit / SLIDER_STEPS))
     step = unit * (max(step, 1) if np.all(values % unit == 0) else step)
     return float(f"{math.floor(low / step) * step:.15g}"), float(f"{math.ceil(high / step) * step:.15g}"), step

@@ -25,7 +25,8 @@ LONGEST_NAME = 22
 def profile_figure(causes: cp.Causes, relation: Any) -> theme.Figure:
     """The effect at each lag after the cause, against its baseline, with the relation's window shaded."""
     grid, cause, effect = causes.recording.grid, relation["cause"], relation["effect"]
-    profile, (unit, size) = lag_profile(causes.recording, cause, effect), lag_unit(grid.clock, grid.max_lag)
+    profile = lag_profile(causes.recording, cause, effect)
+    unit, size = lag_unit(grid.clock, grid.max_lag)
     lags, points = profile["lag"].to_numpy() * size, happens(causes, effect)
     after = f"After {'' if happens(causes, cause) else 'high '}{theme.plain(cause, LONGEST_NAME)}"
     hover = f"%{{y:{'.1%' if points else '.4~r'}}} at %{{x:.4~r}} {unit}<extra></extra>"

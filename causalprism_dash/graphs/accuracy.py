@@ -49,7 +49,8 @@ class Holdout:
         """What boosted trees predict from all the other variables, whether causes or not."""
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-        (train, test), column = self.parts, self.data.columns[self.outcome][0]
+        train, test = self.parts
+        column = self.data.columns[self.outcome][0]
         known = train.matrix[train.some_rows(MOST_TREE_ROWS, self.seed)]
         learner = HistGradientBoostingRegressor if self.is_number else HistGradientBoostingClassifier
         leaves = int(np.clip(len(known) // 200, 8, 31))

@@ -35,7 +35,8 @@ class Paths:
     def information(self) -> np.ndarray:
         """Fisher's information from one row: the free slopes, then the free noise entries, each in row order."""
         reach, implied = np.linalg.inv(np.eye(len(self.slopes)) - self.slopes), self.implied()
-        (effects, causes), (ones, others) = np.nonzero(self.free_slopes), np.nonzero(np.tril(self.free_noise))
+        effects, causes = np.nonzero(self.free_slopes)
+        ones, others = np.nonzero(np.tril(self.free_noise))
         # Each parameter moves the implied covariance by u v' + v u'.
         u = reach[:, np.r_[effects, ones]]
         v = np.hstack([implied[:, causes], reach[:, others] / (1 + (ones == others))])

@@ -71,9 +71,11 @@ def total_effects(model: CausalModel) -> pd.DataFrame:
         variable = data.variables[cause]
         for index, scale in enumerate(data.scale[data.columns[cause]]):
             if variable.kind == "number":
-                step, (off, on) = NUDGE * scale, (given[cause], given[cause] + NUDGE * scale)
+                step = NUDGE * scale
+                off, on = given[cause], given[cause] + step
             else:
-                step, (off, on) = 1.0, np.eye(variable.width + 1)[[0, index + 1], None, 1:]
+                step = 1.0
+                off, on = np.eye(variable.width + 1)[[0, index + 1], None, 1:]
             found = _contrast(model, given, {cause: off}, {cause: on}, "all")
             total, low, high = found.value / step, found.low / step, found.high / step
             rows.append((cause, model.outcome, total, total * scale / spread, low, high, variable.contrast(index)))

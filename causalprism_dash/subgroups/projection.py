@@ -50,7 +50,8 @@ class Axis:
         if self.levels is not None:
             codes = np.where(column.isna(), len(self.levels), self.levels.get_indexer(column.astype(object)))
             return np.eye(len(self.levels) + 2)[codes] * (self.weight / 2)
-        values, (low, middle, high) = as_numbers(column), self.scale
+        values = as_numbers(column)
+        low, middle, high = self.scale
         scaled = (np.where(np.isnan(values), middle, values).clip(low, high) - low) / (high - low or 1)
         return np.column_stack([scaled, *[np.isnan(values) / 2] * self.has_gaps]) * self.weight
 

@@ -74,7 +74,8 @@ def _row(miner: Miner, rule: Rule, family: int) -> dict[str, Any]:
         tally = estimator.tally(covered)
     except TooFewRows:
         return row | {"differs": False, "rows_estimated": int(np.count_nonzero(covered & estimator.usable))}
-    estimate, (gap, margin) = estimator.estimate_of(tally, family), estimator.contrast(tally, family)
+    estimate = estimator.estimate_of(tally, family)
+    gap, margin = estimator.contrast(tally, family)
     row |= {"effect": estimate.value, "low": estimate.low, "high": estimate.high, "rows_estimated": estimate.rows}
     row["variance_treated"], row["variance_control"] = estimator.variances(tally.rows)
     return row | {"differs": abs(gap) > margin}

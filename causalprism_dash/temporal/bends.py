@@ -48,11 +48,9 @@ def _may_bend(search: Search, variable: int, left: np.ndarray) -> bool:
     past = np.where(np.isnan(line), 0, past - past.sum(1, keepdims=True) / len(seen))
     line = np.nan_to_num(line - seen.mean())
     past -= np.outer(past @ line / (line @ line), line)
-    lags, squares, (start, end) = (
-        range(1, search.panel.grid.max_lag + 1),
-        past**2,
-        coarse_lags(search.panel.grid.max_lag),
-    )
+    lags = range(1, search.panel.grid.max_lag + 1)
+    start, end = coarse_lags(search.panel.grid.max_lag)
+    squares = past**2
     totals = np.cumsum([np.zeros(len(past)), *(past[:, :-lag] @ left[lag:] for lag in lags)], axis=0)
     variances = np.cumsum([np.zeros(len(past)), *(squares[:, :-lag] @ left[lag:] ** 2 for lag in lags)], axis=0)
     return bool(((totals[end] - totals[start - 1]) ** 2 > 20 * (variances[end] - variances[start - 1])).any())

@@ -71,7 +71,8 @@ def find_temporal_causes(
     roles = {"series": series, "time": time, "event": event, "causes": causes, "effects": effects, "exclude": exclude}
     settings = Settings.of(max_lag=max_lag, step=step, noise=noise, fdr=fdr, adjust=adjust, **roles)
     recording = Recording.of(table, settings)
-    grid, (variables, notes) = recording.grid, recording.choice
+    grid = recording.grid
+    variables, notes = recording.choice
     panel = prepare(recording.table, grid, variables, recording.settings, work.part(0, 0.35))
     products = Products.of(panel.values, range(len(panel.values)), grid.usable, grid.reach, work.part(0.35, 0.6))
     targets = [number for number, variable in enumerate(panel.variables) if variable.effect]

@@ -30,11 +30,9 @@ def lag_words(start: int, end: int, clock: Clock) -> str:
 def relation_words(row: Any, clock: Clock, cause_happens: bool, effect_happens: bool) -> str:
     """One tested relation as a sentence. Its ``start`` and ``end`` count steps."""
     cause = row["cause"] if cause_happens else f"One unit more of {row['cause']}"
-    verb, size, delay = (
-        "raises" if row["strength"] > 0 else "lowers",
-        abs(row["strength"]),
-        lag_words(row["start"], row["end"], clock),
-    )
+    verb = "raises" if row["strength"] > 0 else "lowers"
+    size = abs(row["strength"])
+    delay = lag_words(row["start"], row["end"], clock)
     change = (
         f"the chance of {row['effect']} by {_short(100 * size)} points"
         if effect_happens
