@@ -31,12 +31,8 @@ ON_WHITE = {
     "muted": "#575c68",
     "neutral": "#b0b2b8",
     "line": "#e1e2e4",
-    "subtle": "#f6f6f7",
     "surface": "#ffffff",
     "accent": "#3b4fc4",
-    "accent-text": "#2d3b83",
-    "selected": "#ebedf9",
-    "good-text": "#0a6458",
     "bad-text": "#8c4025",
 }
 

@@ -1,10 +1,10 @@
 // The graph that is being edited, and the tools for what is selected in it.
 import { Graph, Legend } from "../graph/drawing.js";
+import { ARROWS } from "../graph/edges.js";
 import { Button, Checkbox, format, h, Notice, Segmented, useMemo, useState } from "../kit/index.js";
 import { added, allEdges, keyOf, loopOf, possibleCauses, removed, stabilityOf, withNodes } from "./edits.js";
 
 const MOST_IN_FULL_VIEW = 20;
-const ARROWS = { directed: "→", undirected: "—", hidden: "↔" };
 const MODES = [
   { value: "directed", label: "Cause" },
   { value: "hidden", label: "Hidden common cause" },

@@ -23,7 +23,7 @@ const interval = {
   label: "95% interval",
   term: "interval",
   numeric: true,
-  render: ({ low, high }) => `${format.number(low)} to ${format.number(high)}`,
+  render: ({ low, high }) => format.range(low, high),
 };
 const standardised = {
   label: "Standardised",

@@ -4,7 +4,7 @@ import { useSaved, useState } from "../kit/index.js";
 export const KINDS = { directed: "edges", undirected: "undirected", hidden: "hidden" };
 const MOST_UNDONE = 100;
 
-export const joins = ([one, other], from, to) => (one === from && other === to) || (one === to && other === from);
+const joins = ([one, other], from, to) => (one === from && other === to) || (one === to && other === from);
 
 export const emptyGraph = (nodes) => ({ nodes, edges: [], undirected: [], hidden: [], stability: [], notes: [] });
 

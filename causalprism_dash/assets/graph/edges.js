@@ -1,6 +1,7 @@
 // The edges of a drawing, as SVG.
 import { h, memo } from "../kit/index.js";
 
+export const ARROWS = { directed: "→", undirected: "—", hidden: "↔" };
 const HEAD = 7;
 const THINNEST = 1.2;
 const THICKEST = 5;
@@ -55,7 +56,7 @@ function Edge({ edge, route, box, lit, onEdge }) {
     .filter((look) => looks[look])
     .map((look) => `cp-edge-${look}`)
     .join(" ");
-  const words = title ?? `${from} ${{ directed: "→", undirected: "—", hidden: "↔" }[kind]} ${to}`;
+  const words = title ?? `${from} ${ARROWS[kind]} ${to}`;
   const choosing = onEdge && {
     role: "button",
     tabIndex: 0,

@@ -1,4 +1,6 @@
 // Places a graph in columns from left to right. An edge that skips a column gets a lane in it, so it crosses no node.
+import { clamp, sum } from "../kit/maths.js";
+
 const MARGIN = 12;
 const NODE_GAP = 22;
 const LANE_HEIGHT = 3;
@@ -7,7 +9,7 @@ const LOOP_HEIGHT = 30;
 const SWEEPS = 12;
 const FEWEST_LOOSE_IN_A_ROW = 5;
 
-const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
+const mean = (numbers) => sum(numbers) / numbers.length;
 
 /**
  * { width, height, boxes, routes }: a box { x, y, width, height } for each node id, and for each edge in order its
@@ -64,7 +66,11 @@ function forwardLinks(edges, cells, last) {
 function intoColumns(cells, links, last) {
   for (let moved = true; moved; ) {
     moved = false;
-    for (const { start, end } of links) if (end.rank <= start.rank) [end.rank, moved] = [start.rank + 1, true];
+    for (const { start, end } of links) {
+      if (end.rank > start.rank) continue;
+      end.rank = start.rank + 1;
+      moved = true;
+    }
   }
   const count = Math.max(-1, ...cells.map((one) => one.rank)) + 1;
   // A node with more effects than causes sits just before its first effect, which shortens the edges in all.
@@ -101,7 +107,7 @@ function untangle(columns) {
       }
       number(column.sort((a, b) => a.y - b.y));
     }
-    const count = columns.reduce((sum, column) => sum + crossings(column.flatMap((one) => one.after)), 0);
+    const count = sum(columns.map((column) => crossings(column.flatMap((one) => one.after))));
     if (count < best.count) best = { count, orders: columns.map((column) => [...column]) };
   }
   columns.splice(0, columns.length, ...best.orders);
@@ -127,7 +133,7 @@ function stack(columns) {
   const tallest = Math.max(0, ...heights);
   const place = (rank, wish) => {
     const shifts = rising(columns[rank].map((one, index) => wish(one) - offsets[rank][index] - MARGIN));
-    const within = (shift) => Math.min(Math.max(shift, 0), tallest - heights[rank]);
+    const within = (shift) => clamp(shift, 0, tallest - heights[rank]);
     for (const [index, one] of columns[rank].entries()) one.y = MARGIN + offsets[rank][index] + within(shifts[index]);
   };
   const among = (one) => mean([...one.before.map(({ start }) => start.y), ...one.after.map(({ end }) => end.y)]);
@@ -139,7 +145,7 @@ function stack(columns) {
 function spread(columns, [tightest, widest], room) {
   const widths = columns.map((column) => Math.max(...column.map((one) => one.width)));
   const spare = widths.reduce((left, width) => left - width, room - 2 * MARGIN);
-  const gap = Math.floor(Math.min(Math.max(spare / Math.max(columns.length - 1, 1), tightest), widest));
+  const gap = Math.floor(clamp(spare / Math.max(columns.length - 1, 1), tightest, widest));
   let right = MARGIN - gap;
   columns.forEach((column, rank) => {
     const left = right + gap;

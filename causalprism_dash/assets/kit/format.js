@@ -22,6 +22,8 @@ export function number(value, digits = 3) {
 
 export const signed = (value, digits = 3) => (value > 0 && value < Infinity ? "+" : "") + number(value, digits);
 
+export const range = (low, high) => `${number(low)} to ${number(high)}`;
+
 /** A share as a percentage, with a decimal below 10%. */
 export function percent(share) {
   if (!Number.isFinite(share)) return MISSING;

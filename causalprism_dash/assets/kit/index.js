@@ -1,6 +1,6 @@
 // Everything that views share. Each file documents its own exports.
 export { createContext, Fragment, h, memo, useCallback, useContext, useEffect, useId } from "./react.js";
-export { useLayoutEffect, useMemo, useReducer, useRef, useState } from "./react.js";
+export { useLayoutEffect, useMemo, useRef, useState } from "./react.js";
 export { call, download, upload } from "./server.js";
 export { useAction, useCall, useDebounced, useLinked, useLocal, useSaved, useSize } from "./hooks.js";
 export { JobProgress, Progress, useJob } from "./jobs.js";

@@ -4,13 +4,6 @@ import { h, useEffect, useRef, useState } from "./react.js";
 import { call } from "./server.js";
 
 const CONFIG = { displayModeBar: false, showTips: false };
-const EVENTS = {
-  onClick: "click",
-  onHover: "hover",
-  onUnhover: "unhover",
-  onSelected: "selected",
-  onDeselect: "deselect",
-};
 let plotly;
 let pixel;
 let template;
@@ -59,13 +52,13 @@ function withColours(figure, element) {
 
 /**
  * Draws { data, layout }. `label` says what it shows to those who cannot see it. Without a `height` it fills its parent.
- * Handlers get Plotly's event. The element has data-drawn="true" once the present figure is on screen.
+ * onClick gets Plotly's event. The element has data-drawn="true" once the present figure is on screen.
  */
-export function Plot({ figure, height, label, config, className, ...handlers }) {
+export function Plot({ figure, height, label, className, onClick }) {
   const [frame, size] = useSize();
   const graph = useRef();
   const theme = useTheme();
-  const latest = useLatest(handlers);
+  const latest = useLatest(onClick);
   useEffect(() => {
     const element = graph.current;
     loadPlotly();
@@ -78,10 +71,8 @@ export function Plot({ figure, height, label, config, className, ...handlers }) 
       const isNew = !element.on;
       const { data, layout } = withColours({ data: figure.data, layout: { ...figure.layout, ...themed } }, element);
       const font = { ...layout.font, family: getComputedStyle(element).fontFamily };
-      await Plotly.react(element, data, { ...layout, font, ...size }, { ...CONFIG, ...config });
-      for (const [handler, event] of isNew && element.on ? Object.entries(EVENTS) : []) {
-        element.on(`plotly_${event}`, (details) => latest.current[handler]?.(details));
-      }
+      await Plotly.react(element, data, { ...layout, font, ...size }, CONFIG);
+      if (isNew) element.on?.("plotly_click", (details) => latest.current?.(details));
       if (wanted) element.parentNode.dataset.drawn = true;
     });
     return () => {

@@ -2,7 +2,7 @@
 const { React } = window;
 
 export const { createContext, Fragment, memo, useCallback, useContext, useEffect, useId } = React;
-export const { useLayoutEffect, useMemo, useReducer, useRef, useState } = React;
+export const { useLayoutEffect, useMemo, useRef, useState } = React;
 
 const isProps = (value) => value == null || (value.constructor === Object && !React.isValidElement(value));
 

@@ -23,8 +23,8 @@ function unwrap(status, text) {
   return value;
 }
 
-async function post(name, args, signal) {
-  const options = { method: "POST", headers: { ...headers(), "Content-Type": "application/json" }, signal };
+async function post(name, args) {
+  const options = { method: "POST", headers: { ...headers(), "Content-Type": "application/json" } };
   try {
     return await fetch(new URL(`call/${name}`, ROOT), { ...options, body: JSON.stringify(args) });
   } catch {
@@ -33,8 +33,8 @@ async function post(name, args, signal) {
 }
 
 /** Run the action "module.function", and give its value. */
-export async function call(name, args = {}, signal = undefined) {
-  const response = await post(name, args, signal);
+export async function call(name, args = {}) {
+  const response = await post(name, args);
   return unwrap(response.status, await response.text());
 }
 

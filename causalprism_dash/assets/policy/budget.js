@@ -13,10 +13,9 @@ import {
   Stat,
   useAction,
 } from "../kit/index.js";
+import { powerOfTen } from "../kit/maths.js";
 
 const STEPS = 400;
-
-export const range = (low, high) => `${format.number(low)} to ${format.number(high)}`;
 
 export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
   const save = useAction((everyone, suffix) =>
@@ -32,7 +31,7 @@ export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
     h(Button, { key: "change", icon: "edit", onClick: onChange }, "Change the cost"),
     h(Menu, { key: "export", label: "Export", icon: "download", items: exports }),
   ];
-  const step = 10 ** Math.floor(Math.log10((facts.most || 1) / STEPS));
+  const step = powerOfTen((facts.most || 1) / STEPS);
   const slider = {
     type: "range",
     min: 0,
@@ -68,7 +67,7 @@ export function Budget({ policy, facts, budget, setBudget, chosen, onChange }) {
 
 function Headline({ facts, treated, spend, gains }) {
   const [ours, random] = [gains[0], gains.find(({ policy }) => policy === "random")];
-  const spent = ours.spend_low < ours.spend_high ? `held out: ${range(ours.spend_low, ours.spend_high)}` : null;
+  const spent = ours.spend_low < ours.spend_high ? `held out: ${format.range(ours.spend_low, ours.spend_high)}` : null;
   return h(
     "div.cp-stats",
     h(Stat, {
@@ -81,12 +80,12 @@ function Headline({ facts, treated, spend, gains }) {
       label: h("span.cp-clip", `Total ${facts.benefit_name}`),
       term: "held-out gain",
       value: format.number(ours.gain),
-      hint: range(ours.low, ours.high),
+      hint: format.range(ours.low, ours.high),
     }),
     h(Stat, {
       label: "Lead over random",
       value: format.signed(random.lead),
-      hint: range(random.lead_low, random.lead_high),
+      hint: format.range(random.lead_low, random.lead_high),
     }),
   );
 }

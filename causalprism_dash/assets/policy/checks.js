@@ -1,6 +1,5 @@
 // Whether to believe the individual effects, and what they turn on.
 import { Badge, Card, Empty, format, h, Help, Plot, Table } from "../kit/index.js";
-import { range } from "./budget.js";
 
 export function Check({ facts }) {
   const { varies, is_flat: isFlat, verdict, slope, qini_area } = facts.check;
@@ -9,7 +8,7 @@ export function Check({ facts }) {
       "figure",
       h(
         "figcaption.cp-label",
-        `${name} ${format.number(scale * value)}${unit} (${range(scale * low, scale * high)})`,
+        `${name} ${format.number(scale * value)}${unit} (${format.range(scale * low, scale * high)})`,
         h(Help, { term }),
       ),
       h(Plot, { figure, height: 210, label: `${term} on held-out rows` }),

@@ -1,8 +1,8 @@
 // The policy beside the alternatives, and as a few rules.
 import { Await, Card, format, h, Table } from "../kit/index.js";
-import { range } from "./budget.js";
 
-const withRange = (text, low, high) => h("span.cp-ranged", text, low < high && h("span.cp-hint", range(low, high)));
+const withRange = (text, low, high) =>
+  h("span.cp-ranged", text, low < high && h("span.cp-hint", format.range(low, high)));
 
 export function Comparison({ facts, chosen }) {
   const isOurs = (row) => row.policy === "benefit per cost";

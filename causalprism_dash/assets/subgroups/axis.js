@@ -1,7 +1,6 @@
 // Scales and axes for the small charts.
 import { h } from "../kit/index.js";
-
-export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+import { clamp, powerOfTen } from "../kit/maths.js";
 
 /** The least and the most of the finite values. */
 export function extent(values) {
@@ -20,7 +19,7 @@ export const padded = ([low, high], share = 0.06) => [low - share * (high - low)
 function ticks({ low, high, start, end }, spacing) {
   const rough = (high - low) / Math.max(2, Math.abs(end - start) / spacing);
   if (!(rough > 0)) return [low];
-  const power = 10 ** Math.floor(Math.log10(rough));
+  const power = powerOfTen(rough);
   const step = [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.85) * power;
   const first = Math.ceil(low / step - 1e-9);
   const count = Math.floor(high / step + 1e-9) - first + 1;

@@ -4,7 +4,7 @@ import { extent, scale, tickText } from "./axis.js";
 import { scoreOf } from "./ranking.js";
 import { RuleWords, sentence } from "./words.js";
 
-export const EFFECT_PLOT = 120;
+const EFFECT_PLOT = 120;
 const percent = (share) => `${100 * share}%`;
 
 export function RuleCell({ row, rank, isCompared, children }) {

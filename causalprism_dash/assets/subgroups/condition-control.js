@@ -1,6 +1,6 @@
 // One condition in the editor: a range slider or a category picker.
 import { Await, Button, Checkbox, Chips, format, h, NumberInput, Select, useCall } from "../kit/index.js";
-import { clamp } from "./axis.js";
+import { clamp } from "../kit/maths.js";
 import { Bars, dateText } from "./distribution.js";
 
 const OTHERS = -1;

@@ -1,6 +1,6 @@
 // The matched rows, two for each dot.
 import { h, useEffect, useMemo } from "../kit/index.js";
-import { clamp } from "./axis.js";
+import { clamp } from "../kit/maths.js";
 import { placeAfter, useWindow } from "./windowing.js";
 
 const PAIR_HEIGHT = 42;

@@ -4,7 +4,7 @@ import { extent } from "./axis.js";
 import { sentence } from "./words.js";
 
 export const SCORE = "score";
-export const FIRST_WEIGHT = 50;
+const FIRST_WEIGHT = 50;
 export const NO_FILTERS = { search: "", onlyDiffering: false, limits: {} };
 export const FIRST_ARRANGEMENT = {
   ...NO_FILTERS,

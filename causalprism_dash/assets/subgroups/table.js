@@ -1,6 +1,6 @@
 // The ranking's table: one row for each subgroup.
 import { Empty, h, Menu, useEffect, useMemo, useRef, useSize, useState } from "../kit/index.js";
-import { clamp } from "./axis.js";
+import { clamp } from "../kit/maths.js";
 import { ConditionCell, EffectCell, effectScale, MetricCell, RuleCell, ScoreCell } from "./cells.js";
 import { NAMED_LEVELS } from "./distribution.js";
 import { CovariateHeader, EffectHint, MetricHeader, PlainHeader } from "./headers.js";

@@ -1,11 +1,11 @@
 // The overlap histogram and the Love plot.
 import { format, h, Help, useSize } from "../kit/index.js";
+import { sum } from "../kit/maths.js";
 import { Legend, scale, tickText, XAxis } from "./axis.js";
 
 export const CHART_HEIGHT = 158;
 const ARMS = { treated: -1, control: 1 };
 const BALANCE_ROW = 17;
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** A titled chart. children(width) draws it. */
 export function Panel({ title, term, hint, legend, children }) {

@@ -1,5 +1,6 @@
 // Long tables draw only the rows in sight.
 import { h, useRef, useSize, useState } from "../kit/index.js";
+import { clamp } from "../kit/maths.js";
 
 const SPARE_ROWS = 3;
 
@@ -46,5 +47,5 @@ export function useWindow(items, rowHeight, onFrame) {
 /** The place that an arrow, Home, End or page key leads to, or undefined for any other key. */
 export function placeAfter(key, place, count) {
   const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 6, PageUp: -6, Home: -count, End: count }[key];
-  return step && Math.min(count - 1, Math.max(0, place + step));
+  return step && clamp(place + step, 0, count - 1);
 }

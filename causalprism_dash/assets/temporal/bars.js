@@ -1,11 +1,12 @@
 // An effect's causes, each as a bar over the lags at which it acts.
 import { Badge, Empty, format, h, Table } from "../kit/index.js";
+import { powerOfTen } from "../kit/maths.js";
 
 const isAccepted = (row) => row.verdict === "accepted";
 
 function ticks({ most, size }) {
   const longest = most * size;
-  const power = 10 ** Math.floor(Math.log10(longest / 4));
+  const power = powerOfTen(longest / 4);
   const gaps = [1, 2, 3, 5, 10].map((factor) => factor * power).filter((gap) => gap >= size);
   const gap = gaps.find((one) => longest / one <= 5) ?? size;
   return Array.from({ length: Math.floor(longest / gap + 1e-9) + 1 }, (_, count) => count * gap);

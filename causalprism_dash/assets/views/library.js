@@ -37,7 +37,7 @@ function Analysis({ title, in_use: inUse, own_rules: rules }) {
     "span.cp-library-title",
     title,
     inUse && h(Badge, { tone: "info" }, "current"),
-    rules > 0 && h(Badge, null, `${rules} ${rules === 1 ? "rule" : "rules"} of your own`),
+    rules > 0 && h(Badge, null, `${format.count(rules, "rule")} of your own`),
   );
 }
 
