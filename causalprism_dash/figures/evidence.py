@@ -12,6 +12,7 @@ from causalprism_dash import numbers
 from causalprism_dash.effects.evidence.agreement import DOUBLY_ROBUST, NAIVE
 from causalprism_dash.effects.evidence.support import IMBALANCE
 from causalprism_dash.figures import theme
+from causalprism_dash.figures.short_names import short_features, without_middle
 from causalprism_dash.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def contour_figure(evidence: Evidence) -> theme.Figure:
         "fillcolor": "rgba(200,80,30,0.13)",
         "line": {"color": theme.BAD, "width": 1.5},
     }
-    names = [theme.plain(name, NAME_CHARACTERS) for name in benchmarks["covariate"]]
+    names = [theme.plain(without_middle(name, NAME_CHARACTERS)) for name in benchmarks["covariate"]]
     measured = {
         "x": benchmarks["treatment_share"].tolist(),
         "y": benchmarks["outcome_share"].tolist(),
@@ -134,13 +135,14 @@ def balance_figure(evidence: Evidence) -> theme.Figure | None:
     markers = {"before": {"color": theme.MUTED, "symbol": "circle-open"}, "after": {"color": theme.ACCENT}}
     dots = {"y": list(range(len(shown))), "mode": "markers", "hovertemplate": "%{x:.2f}"}
     band = _upright(-IMBALANCE, theme.LINE) | {"type": "rect", "x1": IMBALANCE, "fillcolor": theme.LINE, "opacity": 0.5}
+    labels = shown["covariate"].map(short_features(evidence.study))
     return theme.figure(
         [
             dots | {"x": shown[when].tolist(), "name": f"{when.capitalize()} weighting", "marker": marker | {"size": 8}}
             for when, marker in markers.items()
         ],
         xaxis={"title": {"text": "Gap: ○ before, ● after weighting"}, "fixedrange": True},
-        yaxis=_label_axis([theme.plain(name, NAME_CHARACTERS) for name in shown["covariate"]]),
+        yaxis=_label_axis([theme.plain(without_middle(label, NAME_CHARACTERS)) for label in labels]),
         showlegend=False,
         shapes=[band],
     )

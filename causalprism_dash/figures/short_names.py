@@ -6,12 +6,27 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-LONGEST = 28
+if TYPE_CHECKING:
+    from causalprism_dash.study import Study
+
+LONGEST, TAIL = 28, 10
 
 
 def cut_to(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def without_middle(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - TAIL - 1]}…{text[-TAIL:]}"
+
+
+def short_features(study: Study) -> dict[str, str]:
+    """A label for each feature of a study, such as "region is north"."""
+    labels, encoder = short_names(study.table.columns), study.sample.encoder
+    features = zip(encoder.labels, encoder.sources, strict=True)
+    return {feature: labels[source] + feature.removeprefix(source) for feature, source in features}
 
 
 def short_names(names: Collection[str]) -> dict[str, str]:
@@ -20,9 +35,9 @@ def short_names(names: Collection[str]) -> dict[str, str]:
     uses = Counter(word for each in words.values() for word in set(each))
     labels = {}
     for name, each in words.items():
-        runs = groupby(each, lambda word: uses[word] > max(2, len(words) / 2))
+        runs = groupby(each, lambda word: uses[word] > max(2, len(words) / 5))
         label = "".join("…" if is_common else "".join(run).rstrip(" _") for is_common, run in runs)
-        labels[name] = label if len(label) <= LONGEST else f"{label[: LONGEST - 11]}…{label[-10:]}"
+        labels[name] = without_middle(label, LONGEST)
     repeats = Counter(labels.values())
     return {
         name: labels[name] if repeats[labels.get(name, "")] == 1 and labels[name].strip("…") else name for name in names

@@ -12,7 +12,7 @@ from causalprism_dash.data.kinds import level_text
 from causalprism_dash.effects.estimator import TooFewRows
 from causalprism_dash.effects.evidence.support import IMBALANCE
 from causalprism_dash.figures.ranking import caution
-from causalprism_dash.figures.short_names import short_names
+from causalprism_dash.figures.short_names import short_features, short_names
 from causalprism_dash.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -47,17 +47,12 @@ def validation(found: Subgroups, rule: Rule, exploratory: int = 1) -> dict[str, 
     check, is_sound = _check(estimate, matching, study.sample.yes_no)
     balance = matching.balance.sort_values("after", key=np.abs, ascending=False, kind="stable")
     worst = pd.concat([balance.iloc[:2], matching.balance]).drop_duplicates("covariate")
-    labels, encoder = short_names(study.table.columns), study.sample.encoder
-    shortened = {
-        label: labels[source] + label.removeprefix(source)
-        for label, source in zip(encoder.labels, encoder.sources, strict=True)
-    }
-    worst["label"] = worst["covariate"].map(shortened)
+    worst["label"] = worst["covariate"].map(short_features(study))
     return shown | {
         "sentence": f"{_finding(found, rule, estimate)}; {check}. {caution(found, rule)}".strip(),
         "tone": "info" if is_sound and not (found.in_sample or caution(found, rule)) else "warning",
         "overlap": _overlap(found, rows, matching.places.ravel()),
-        "pairs": _pairs(found, rule, matching, labels),
+        "pairs": _pairs(found, rule, matching, short_names(study.table.columns)),
         "balance": {"rows": worst.iloc[:SHOWN_BALANCE], "count": len(worst), "limit": IMBALANCE},
     }
 

@@ -60,7 +60,7 @@ def _columns(table: pd.DataFrame) -> list[tuple[str, list[str], str]]:
     columns = []
     for name, column in table.items():
         cells = [_cell(value) for value in column.tolist()]
-        short = max(map(len, cells), default=0) <= 24
+        short = max(map(len, cells), default=0) <= 28
         style = "number" if not FIGURES.sub("", "".join(cells)) else "short" if short else "text"
         columns.append((str(name), cells, style))
     return columns

@@ -10,16 +10,27 @@ const MOST_NAME_CHARACTERS = 30;
 
 const plainWidth = (text) => Math.min(124, Math.max(52, 20 + 7 * String(text).length));
 
-/** A long name without its middle, since names in one table often differ only at their ends. */
-export function shortened(name, most) {
+function withoutMiddle(name, most) {
   const [letters, half] = [[...String(name)], Math.floor(most / 2)];
   const ends = [letters.slice(0, half), letters.slice(2 - half)].map((end) => end.join("").trim());
   return letters.length > most ? ends.join("… ") : String(name);
 }
 
+/** A long name without its middle or, if one of `others` would then look the same, from where the two differ. */
+export function shortened(name, most, others) {
+  const short = withoutMiddle(name, most);
+  if (short === String(name)) return short;
+  const twin = others.find((other) => other !== name && withoutMiddle(other, most) === short);
+  if (twin === undefined) return short;
+  const [words, twins] = [name, twin].map((text) => String(text).split(/(?<=[ _])/));
+  const start = Math.max(0, words.findIndex((word, place) => word !== twins[place]) - 1);
+  const rest = [...`${start ? "…" : ""}${words.slice(start).join("")}`];
+  return rest.length > most ? `${rest.slice(0, most - 2).join("")}…` : rest.join("");
+}
+
 /** A name that may break after its underscores, colons and dots, and before its capitals. */
-export const breakable = (name) =>
-  shortened(name, MOST_NAME_CHARACTERS)
+export const breakable = (name, others) =>
+  shortened(name, MOST_NAME_CHARACTERS, others)
     .split(/(?<=[_:.])|(?<=[a-z])(?=[A-Z])/)
     .map((part, key) => h("span", { key }, part, h("wbr")));
 
@@ -56,6 +67,7 @@ export function Graph({ nodes, edges, label, gap = 52, last, maxHeight, renderNo
   }, [room.width > 0, nodes.length]);
   const { canvas, handlers, thread } = useConnecting(layout, scale, onConnect);
 
+  const names = nodes.map((node) => node.label ?? node.id);
   const drawNode = (node) => {
     const { x, y, width, height } = layout.boxes.get(node.id);
     const place = {
@@ -74,7 +86,7 @@ export function Graph({ nodes, edges, label, gap = 52, last, maxHeight, renderNo
       "aria-pressed": Boolean(node.selected),
       onClick: () => onNode(node),
     };
-    const text = h("span.cp-node-name", breakable(node.label ?? node.id));
+    const text = h("span.cp-node-name", breakable(node.label ?? node.id, names));
     return h(
       `${onNode ? "button" : "div"}.cp-node.cp-node-plain`,
       { ...props, ...choosing, ...handlers?.(node.id) },

@@ -63,7 +63,7 @@ function Heading({ column, onEdit }) {
   return h(
     "th",
     { scope: "col", className: kind === "number" ? "cp-number" : undefined },
-    h("strong.cp-clip", { title: name }, name),
+    h("strong", name),
     onEdit ? h("button.cp-badge.cp-info", edit, kind, h(Icon, { name: "down" })) : h("span.cp-badge.cp-info", kind),
     h("span", spread),
     h("span", missing ? `${format.percent(missing)} missing` : "complete"),

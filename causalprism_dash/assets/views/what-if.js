@@ -48,6 +48,12 @@ function Panel({ model, handle }) {
         { title: model.title ?? "What if?", term: "what if" },
         h(Notice, { tone: "info" }, model.disclaimer),
         h("div.cp-profiles", SIDES.map(card)),
+        h(
+          Notice,
+          { tone: "warning" },
+          !model.edges.some(({ to }) => to === model.outcome) &&
+            `In this graph nothing leads to ${model.outcome}, so no change can move it.`,
+        ),
         h("div.cp-reason", h("p", profiles.B ? reason(model, answers) : HOW_TO), h(Certainty, shared)),
         h(Board, { model, profiles, answers, change }),
         h(Notes, { notes: model.notes }),

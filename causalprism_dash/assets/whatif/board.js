@@ -12,6 +12,7 @@ const HEIGHTS = { number: 100, "yes/no": 88, category: 88 };
 export function Board({ model, profiles, answers, change }) {
   const [focused, setFocused] = useState(model.variables.length > MOST_IN_FULL_VIEW);
   const causes = useMemo(() => towardsOutcome(model).variables, [model]);
+  const names = useMemo(() => model.variables.map(({ name }) => name), [model]);
   const variables = focused ? causes : model.variables;
   const isSet = (side, name) => Boolean(profiles[side] && answers[side].sources.get(name).setting);
   const cut = variables.map(({ name }) => name).filter((name) => SIDES.some((side) => isSet(side, name)));
@@ -36,14 +37,14 @@ export function Board({ model, profiles, answers, change }) {
   }, [variables, JSON.stringify(cut)]);
 
   const renderNode = ({ id, variable }) => {
-    if (id === model.outcome) return h(Outcome, { model, variable, profiles, answers });
+    if (id === model.outcome) return h(Outcome, { model, variable, names, profiles, answers });
     const state = SIDES.map((side) => ({
       side,
       value: answers[side].values.get(id),
       set: isSet(side, id),
       idle: !profiles[side],
     }));
-    return h(Controls, { variable, state, change });
+    return h(Controls, { variable, names, state, change });
   };
   const assumed = model.edges.some((edge) => edge.assumed) && [{ dashed: true }, "direction assumed"];
   const entries = [
@@ -77,12 +78,14 @@ function edgeWords({ from, to, sign, strength }) {
   return `${from} ${["lowers", "affects", "raises"][sign + 1]} ${to} (strength ${strength.toFixed(2)})`;
 }
 
-const Name = memo(({ name }) => h("div.cp-node-head", { title: name }, h("span.cp-node-name", breakable(name))));
+const Name = memo(({ name, names }) =>
+  h("div.cp-node-head", { title: name }, h("span.cp-node-name", breakable(name, names))),
+);
 
-function Controls({ variable, state, change }) {
+function Controls({ variable, names, state, change }) {
   const setters = state.map((one) => h(Setter, { key: one.side, variable, change, ...one }));
   const controls = h(variable.kind === "number" ? "div.cp-knobs" : "div.cp-setter-rows", setters);
-  return h("div.cp-variable", h(Name, { name: variable.name }), controls);
+  return h("div.cp-variable", h(Name, { name: variable.name, names }), controls);
 }
 
 /** One profile's control. A drag draws again only those whose values it moves. */
@@ -150,7 +153,7 @@ function Levels({ variable, side, value, onChange }) {
   return [h(Mark, { key: "mark", side }), select];
 }
 
-function Outcome({ model, variable, profiles, answers }) {
+function Outcome({ model, variable, names, profiles, answers }) {
   const [low, high] = [Math.min(0, variable.low), Math.max(0, variable.high)];
   const place = (number) => 100 * clamp((number - low) / (high - low));
   const bar = (side) => {
@@ -164,5 +167,5 @@ function Outcome({ model, variable, profiles, answers }) {
       h("div.cp-gauge", h("div", { style })),
     );
   };
-  return h("div.cp-variable.cp-result", h(Name, { name: outcomeName(model) }), SIDES.map(bar));
+  return h("div.cp-variable.cp-result", h(Name, { name: outcomeName(model), names }), SIDES.map(bar));
 }

@@ -174,8 +174,9 @@ function arrowsOf(model, axes, half) {
 const Backdrop = memo(({ scene: { points, arrows, half } }) => {
   const dot = ({ at, heat, row }) =>
     h("circle.cp-biplot-dot", { key: row, cx: at[0], cy: at[1], r: 3.2, style: { "--cp-heat": `${100 * heat}%` } });
+  const texts = arrows.map(({ text }) => text);
   const arrow = ({ text, tip, y }, key) => {
-    const short = shortened(text, 20);
+    const short = shortened(text, 20, texts);
     const x = clamp(tip[0], 3 * short.length, Math.max(0, 2 * half[0] - 3 * short.length));
     return h(
       "g.cp-biplot-arrow",
