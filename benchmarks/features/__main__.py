@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.features import calls, commands, inputs, pages
-from benchmarks.measure import Measured
+from benchmarks.measure import Measured, measure_alone
 
 PARTS = ["start", "python", "commands", "browser"]
 
@@ -28,7 +28,8 @@ def main(parts: list[str], rows: int) -> None:
         sizes = {"warm-up": 3_000, "small": rows, "large": 10 * rows}
         warm_up, small, large = folders = [Path(scratch, name) for name in sizes]
         for folder in folders:
-            inputs.write(folder, sizes[folder.name])
+            # A child starts from its parent's peak memory, so this process must stay small.
+            measure_alone(inputs.write, folder, sizes[folder.name])
         if "python" in parts:
             show("Python", calls.time_all(small, warm_up), calls.time_all(large, warm_up))
         if "commands" in parts:
