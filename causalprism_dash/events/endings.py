@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from causalprism_dash.events.timeline import NEVER, Timeline
 
@@ -29,7 +30,7 @@ class Endings:
 def closing_activities(line: Timeline, watched: np.ndarray, barred: np.ndarray) -> np.ndarray:
     """The activities that close a case, judged from the log. ``watched`` ones are outcomes, which may follow an end."""
     count = len(line.activities)
-    cases = np.bincount(np.unique(line.case.astype(np.int64) * count + line.activity) % count, minlength=count)
+    cases = np.bincount(pd.unique(line.case.astype(np.int64) * count + line.activity) % count, minlength=count)
     last = np.bincount(line.activity[line.stops], minlength=count)
     before_outcomes = line.last(~watched[line.activity])
     last_but_outcomes = np.bincount(line.activity[before_outcomes[before_outcomes >= 0]], minlength=count)
