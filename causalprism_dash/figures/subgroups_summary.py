@@ -12,6 +12,7 @@ from causalprism_dash import numbers
 from causalprism_dash.data.kinds import as_yes_no, column_kind
 from causalprism_dash.effects.estimator import TooFewRows
 from causalprism_dash.effects.sample import meanings_of
+from causalprism_dash.errors import listing
 from causalprism_dash.figures import evidence as drawn
 from causalprism_dash.figures import theme
 from causalprism_dash.figures.code import mine_code, study_code
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 #: A level held by fewer rows could point to a person, so it is not named.
 FEWEST_TO_NAME = 10
 MOST_COLUMNS = 200
+#: The table of the data lists the others.
+MOST_COVARIATES_NAMED = 12
 SMALL = {"height": 210, "meta": "half"}
 
 
@@ -42,7 +45,7 @@ def study_summary(study: Study) -> Summary:
         "Control": f"{sample.control_label} ({len(sample) - treated:,} rows)",
         "Outcome": f"{roles.outcome} ({roles.better} is better)",
         "Adjusted mean": f"{mean(overall.mean_treated)} if treated, {mean(overall.mean_control)} if not",
-        "Covariates": ", ".join(study.covariates) or "none",
+        "Covariates": listing(study.covariates, MOST_COVARIATES_NAMED) or "none",
         "Left out": ", ".join(roles.exclude),
         "Weights": roles.weights,
         "Clusters": roles.cluster,

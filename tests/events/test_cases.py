@@ -69,6 +69,21 @@ def test_each_kind_of_outcome_counts_from_the_windows_end_to_the_horizon():
     assert row[["cost", "hours since start"]].tolist() == [100, 0]
 
 
+def test_a_notebook_and_a_report_say_what_the_log_holds_and_what_the_columns_mean():
+    log = cp.read_log(cp.example("emergency").head(1_200))
+    assert "<td>Specialist review</td>" in log._repr_html_()
+    outcomes = {"back": cp.Occurs(["Return", "Intensive care"], horizon="3D"), "stay": cp.Duration(unit="days")}
+    cases = log.case_table(decision="Assessment", treatment="Specialist review", within="4h", outcomes=outcomes)
+    assert list(cases.attrs["meanings"].values()) == [
+        'whether "Specialist review" begins within 4h of "Assessment"',
+        'whether "Return" or "Intensive care" happens, in the 3D after the window',
+        "the days until the case ends, after the window",
+    ]
+    report = cp.report(cp.allocate(cp.Study(cases, "treated", "outcome:stay").individual_effects()))
+    assert "is the days until the case ends" in report
+    assert len(repr(report)) < 100
+
+
 def test_a_follow_up_cut_short_is_not_taken_for_nothing_happening():
     cases = {
         "came back": [("decide", 0), ("end", 5), ("back", 30)],

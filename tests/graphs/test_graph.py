@@ -54,6 +54,11 @@ def test_an_effect_of_the_outcome_stays_out_even_where_the_graph_shows_no_effect
     assert cp.CausalGraph([("z", "t"), ("z", "y"), ("y", "later")]).safe_covariates("t", "y", ["z", "later"]) == ["z"]
 
 
+def test_another_outcome_is_not_adjusted_for_where_an_earlier_column_will_do():
+    graph = cp.CausalGraph([("age", "treated"), ("age", "outcome:hours"), ("outcome:hours", "outcome:returned")])
+    assert graph.adjustment_set("treated", "outcome:returned") == {"age"}
+
+
 def test_another_valid_set_is_used_where_a_column_is_lacking():
     graph = cp.CausalGraph([("a", "t"), ("a", "b"), ("b", "y"), ("t", "y")])
     assert graph.adjustment_set("t", "y") == {"b"}

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import causalprism_dash as cp
@@ -183,3 +184,13 @@ def test_it_reports_progress_and_stops_when_asked(smooth):
 def test_ihdp(public_data, number):
     table, truth = ihdp(number)
     assert root_pehe(cp.Study(table, "t", "y").individual_effects().values, truth) < 0.5
+
+
+def test_a_flat_effect_gets_no_curves_and_a_policy_that_may_gain_nothing_says_so():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"t": np.arange(200) % 2, "y": rng.normal(size=200)})
+    table["y"] += 0.05 * table["t"] - table.groupby("t")["y"].transform("mean")
+    effects = cp.Study(table.assign(x=rng.normal(size=200)), "t", "y").individual_effects(DummyRegressor())
+    assert effects.check.is_flat
+    assert effects.figures() == {}
+    assert "do not show that this policy does better" in cp.allocate(effects)._repr_html_()

@@ -71,6 +71,16 @@ def test_the_pages_app(run, page):
         expect(page.locator(".cp")).to_have_count(0)
 
 
+def test_the_host_that_leads_from_a_log_to_a_policy(run, page):
+    page.goto(run("log_to_policy.py"))
+    for name in ("Assessment 7", "Specialist review", "Return", "Use this table", "Find the graph", "Save model"):
+        page.get_by_role("button", name=name).first.click()
+    page.get_by_label("Adjust only for what the saved causal graph calls safe").check()
+    button(page, "Find subgroups").click()
+    expect(page.locator(".cp-evidence")).to_contain_text("outcome:Return")
+    expect(button(page, "Find whom to treat")).to_be_enabled()
+
+
 def test_the_host_with_its_own_chart(run, page):
     customers = cp.example("campaign")
     page.goto(run("linked_chart.py"))

@@ -59,7 +59,8 @@ def sections_of(result: Any, choices: Choices) -> list[Summary]:
         return [summary_of(result.study), *_of_subgroups(result, choices)]
     if kind == "Study":
         return [summary_of(result), summary_of(result.evidence(negative_control=choices.negative_control))]
-    return [summary_of(result.study), summary_of(result)] if kind == "Evidence" else [summary_of(result)]
+    study = getattr(result.stakes.effects if kind == "Policy" else result, "study", None)
+    return [summary_of(part) for part in (study, result) if part is not None]
 
 
 def _of_subgroups(found: Subgroups, choices: Choices) -> list[Summary]:
