@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp
+from threadpoolctl import threadpool_limits
 
 from causalprism_dash.graphs.equations import Values
 from causalprism_dash.graphs.variables import Observations
@@ -42,7 +43,8 @@ class Realism:
         rows = data.standard[data.some_rows(MOST_FITTED_ROWS, seed)]
         mixtures = []
         for count in (count for count in COMPONENTS if count * FEWEST_ROWS_OF_A_COMPONENT <= len(rows)):
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # On so few rows threads only wait for each other, and for seconds where the machine is busy.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
                 mixture = GaussianMixture(count, reg_covar=SMOOTHING, tol=0.01, random_state=seed).fit(rows)
             mixtures.append(mixture)
         best = min(mixtures, key=lambda mixture: mixture.bic(rows))
