@@ -18,7 +18,8 @@ export function Reader({ source, names, start, onRead, onBack }) {
   if (job.running || job.status?.state === "done")
     return h(Card, { title: "Event log", term: "event log" }, h(JobProgress, { job }));
   const bound = (name) => ({ value: reading[name], onChange: (value) => setReading({ ...reading, [name]: value }) });
-  const column = ([role, label]) => h(Field, { key: role, label }, h(Select, { ...bound(role), options: names, placeholder: "Choose a column" }));
+  const column = ([role, label]) =>
+    h(Field, { key: role, label }, h(Select, { ...bound(role), options: names, placeholder: "Choose a column" }));
   return h(
     Card,
     { title: "Event log", term: "event log", subtitle: names.length > 0 && "Which column holds what?" },
