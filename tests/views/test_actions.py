@@ -1,3 +1,4 @@
+import io
 import json
 import sqlite3
 
@@ -10,10 +11,11 @@ from hypothesis import strategies as st
 
 import causalprism_dash as cp
 from causalprism_dash import numbers
-from causalprism_dash.callbacks import covariate_projection, effect_validation, subgroup_ranking
+from causalprism_dash.callbacks import covariate_projection, effect_validation, evidence_panel, subgroup_ranking
 from causalprism_dash.figures import ranking
 from causalprism_dash.figures.profiles import Profile
 from causalprism_dash.figures.short_names import short_names
+from causalprism_dash.work import Work
 from causalprism_dash.workspace.subgroup_list import edit, listed, travel
 
 
@@ -102,6 +104,13 @@ def test_a_profile_holds_every_row(values):
     assert profile.low < profile.high
     assert profile.shares.sum() == pytest.approx(1)
     assert profile.mark(cp.Rule.parse("x > -1e10").conditions[0]) == [0, 1]
+
+
+def test_a_refused_file_of_new_data_is_not_kept(found, desk):
+    result, file = desk.keep(found), desk.keep_file("other.csv", io.BytesIO(b"a,b\n1,2\n3,4\n"))
+    with pytest.raises(cp.CausalPrismError):
+        evidence_panel.try_new_data(desk, Work(), result, file=file)
+    assert desk.handles() == {result}
 
 
 def test_long_names_keep_the_words_that_tell_them_apart():

@@ -1,9 +1,10 @@
 // The graph, with each variable's controls and the outcome's bars.
 import { breakable, Graph, Legend } from "../graph/drawing.js";
 import { Checkbox, format, h, Icon, memo, useMemo, useState } from "../kit/index.js";
+import { clamp } from "../kit/maths.js";
 import { likeliest, shares, towardsOutcome } from "./equations.js";
 import { Knob } from "./knob.js";
-import { clamp, Mark, outcomeName, SIDES, written, writtenOutcome } from "./profiles.js";
+import { Mark, outcomeName, SIDES, written, writtenOutcome } from "./profiles.js";
 
 const MOST_IN_FULL_VIEW = 20;
 const WIDTH = 132;

@@ -1,9 +1,10 @@
 // The equations that Python exports, for one profile. It follows graphs/counterfactual.py step by step, and a test
 // holds the two equal. A variable's value is a list: its number, or the probability of each level after the first.
+import { clamp, sum } from "../kit/maths.js";
+
 const SMALLEST_RISK = 1e-9;
 const CERTAIN = 1 - 1e-12;
 
-export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 export const shares = (value) => [1 - sum(value), ...value];
 const oneHot = (level, width) => Array.from({ length: width }, (_, index) => Number(index + 1 === level));
 const isUncertain = (variable, value) => variable.link !== "linear" && Math.max(...shares(value)) < CERTAIN;
@@ -34,7 +35,7 @@ function predict({ link, base, parents }, values) {
 }
 
 /** The names of the variables that lead to one for which `holds` is true. */
-export function upstreamOf(variables, holds) {
+function upstreamOf(variables, holds) {
   const found = new Set();
   for (const variable of variables.toReversed()) {
     if (holds(variable) || found.has(variable.name)) for (const { name } of variable.parents) found.add(name);
@@ -66,7 +67,7 @@ function valueUnder(variable, { was, expected, setting }, values) {
   const leaving = shares(was).map((share, level) => share * Math.max(1 - after[level] / before[level], 0));
   const gained = after.map((share, level) => Math.max(share - before[level], 0));
   const arriving = (level) => (sum(leaving) * gained[level]) / (sum(gained) + 1e-300);
-  return was.map((share, index) => Math.min(Math.max(share + (arriving(index + 1) - leaving[index + 1]), 0), 1));
+  return was.map((share, index) => clamp(share + (arriving(index + 1) - leaving[index + 1])));
 }
 
 /** Each variable's expected value, by name. */
@@ -129,7 +130,7 @@ export function standardise(variables, valueFor) {
   for (const variable of variables) {
     const { columns, mean, scale } = variable;
     for (const [at, number] of valueFor(variable).entries())
-      row[columns[at]] = Math.min(Math.max((number - mean[at]) / scale[at], -1e6), 1e6);
+      row[columns[at]] = clamp((number - mean[at]) / scale[at], -1e6, 1e6);
   }
   return row;
 }

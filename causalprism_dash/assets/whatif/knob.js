@@ -1,6 +1,7 @@
 // A dial for one number of one profile, with a box for an exact value.
 import { h, useRef, useState } from "../kit/index.js";
-import { clamp, rounded, stepOf, toStep } from "./profiles.js";
+import { clamp } from "../kit/maths.js";
+import { rounded, stepOf, toStep } from "./profiles.js";
 
 const SWEEP = 1.5 * Math.PI;
 const RADIUS = 16;

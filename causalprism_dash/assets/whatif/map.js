@@ -13,8 +13,9 @@ import {
   useSize,
   useState,
 } from "../kit/index.js";
-import { encode, standardise, sum } from "./equations.js";
-import { clamp, outcomeOf, SIDES, written } from "./profiles.js";
+import { clamp, sum } from "../kit/maths.js";
+import { encode, standardise } from "./equations.js";
+import { outcomeOf, SIDES, written } from "./profiles.js";
 
 const HEIGHT = 210;
 const PADDING = 14;

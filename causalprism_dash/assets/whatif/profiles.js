@@ -1,14 +1,13 @@
 // The two profiles: what they hold, what follows from them, and how their values are written.
 import { format, h, useCallback, useLinked, useMemo, useRef, useState } from "../kit/index.js";
+import { powerOfTen } from "../kit/maths.js";
 import { abduce, evaluate, likeliest, realism, shares } from "./equations.js";
 
 export const SIDES = ["A", "B"];
 const FEWEST_STEPS = 50;
 const DIGITS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 12 });
 
-const powerOfTen = (number) => 10 ** Math.floor(Math.log10(number));
 export const outcomeOf = (model) => model.variables.find(({ name }) => name === model.outcome);
-export const clamp = (number, low = 0, high = 1) => Math.min(Math.max(number, low), high);
 export const without = (object, name) =>
   Object.fromEntries(Object.entries(object ?? {}).filter(([key]) => key !== name));
 

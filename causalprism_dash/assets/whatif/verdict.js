@@ -1,6 +1,7 @@
 // Each profile's outcome and realism, and why the two differ.
 import { Button, format, h, Help, useCall, useDebounced } from "../kit/index.js";
-import { splitDifference, sum, towardsOutcome } from "./equations.js";
+import { sum } from "../kit/maths.js";
+import { splitDifference, towardsOutcome } from "./equations.js";
 import { asked, Mark, outcomeName, outcomeOf, typical, written, writtenEffect, writtenOutcome } from "./profiles.js";
 
 const MOST_REASONS = 3;
