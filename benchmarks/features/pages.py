@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import socket
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from benchmarks.features.commands import PROGRAM
 from benchmarks.measure import Measured
+from benchmarks.team import Server
 from tests.browser import chromium, watched_page
 
 #: Longer than a job's slowest poll, so that a quiet page has really finished.
@@ -64,22 +61,8 @@ class Visitor:
 @contextmanager
 def server(**variables: str) -> Iterator[str]:
     """``causalprism serve`` on an empty workspace."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with tempfile.TemporaryDirectory() as workspace:
-        words = [PROGRAM, "serve", "--port", str(port), "--workspace", workspace]
-        with subprocess.Popen(words, env=os.environ | variables, stdout=subprocess.DEVNULL) as process:
-            try:
-                while process.poll() is None and not _listens(port):
-                    time.sleep(0.02)
-                yield f"http://127.0.0.1:{port}"
-            finally:
-                process.terminate()
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), **variables) as running:
+        yield running.address
 
 
 def _walk(visitor: Visitor, folder: Path) -> dict[str, Measured]:
