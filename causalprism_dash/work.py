@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 Progress = Callable[[float, str], None]
 
 POLL_SECONDS = 0.2
+ROWS_FOR_THREADS, MOST_THREADS = 50_000, 4
 
 
 class Cancel(Protocol):
@@ -79,6 +80,15 @@ class Work:
 
     def _overall(self, share: float) -> float:
         return self.start + share * (self.end - self.start)
+
+
+def side_by_side(function: Callable[..., Result], *items: Iterable[Any], rows: int) -> Iterator[Result]:
+    """Like ``map``, but on this process's threads where each call handles so many ``rows`` that numpy frees the GIL."""
+    if rows < ROWS_FOR_THREADS:
+        yield from map(function, *items)
+    else:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+            yield from threads.map(function, *items)
 
 
 _blas_lock = threading.Lock()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from causalprism_dash.data.kinds import as_yes_no, column_kind, yes_or_no
 from causalprism_dash.rules.conditions import EPOCH, Among, Bound, Condition, Interval, Value, as_number, as_numbers
+from causalprism_dash.work import side_by_side
 
 RANGES = 32
 #: The outermost ranges are cut again at these shares, since outcomes change most in the tails.
@@ -107,17 +108,21 @@ class Binned:
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> Binned:
-        bins = tuple(bins_of(column) for _, column in table.items())
-        codes = np.empty((len(bins), len(table)), dtype=np.uint8)
-        for line, (_, column), scheme in zip(codes, table.items(), bins, strict=True):
-            line[:] = scheme.codes(column)
-        return cls(bins, codes)
+        columns = [column for _, column in table.items()]
+        bins = tuple(side_by_side(bins_of, columns, rows=len(table)))
+        codes = side_by_side(
+            lambda scheme, column: scheme.codes(column).astype(np.uint8), bins, columns, rows=len(table)
+        )
+        return cls(bins, np.array(list(codes), dtype=np.uint8).reshape(len(bins), len(table)))
 
     def explained(self, target: np.ndarray) -> np.ndarray:
         """For each column, the share of the target's variance that lies between its bins."""
         centred = target - target.mean()
-        between = (np.sum(np.bincount(codes, centred) ** 2 / np.bincount(codes).clip(1)) for codes in self.codes)
-        return np.fromiter(between, float) / (centred @ centred)
+
+        def between(codes: np.ndarray) -> float:
+            return np.sum(np.bincount(codes, centred) ** 2 / np.bincount(codes).clip(1))
+
+        return np.fromiter(side_by_side(between, self.codes, rows=len(target)), float) / (centred @ centred)
 
 
 def bins_of(column: pd.Series) -> Bins:

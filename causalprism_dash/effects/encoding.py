@@ -11,6 +11,7 @@ from causalprism_dash.data.kinds import column_kind, level_text
 from causalprism_dash.effects.binning import MOST_LEVELS, ROWS_FOR_QUANTILES, Levels
 from causalprism_dash.errors import CausalPrismError, listing, require_columns
 from causalprism_dash.rules.conditions import as_numbers
+from causalprism_dash.work import side_by_side
 
 MOST_FEATURES = 6_000
 #: One column's levels may fill this many cells, so that a long table with many levels still fits in memory.
@@ -119,10 +120,13 @@ class Encoder:
     def fill(self, lines: np.ndarray, frame: pd.DataFrame) -> None:
         """Write the transposed matrix into the first of ``lines``."""
         require_columns([part.column for part in self.parts], frame.columns)
-        start = 0
-        for part in self.parts:
-            part.fill(lines[start : start + len(part.labels)], frame[part.column])
-            start += len(part.labels)
+        blocks = np.split(lines, np.cumsum([len(part.labels) for part in self.parts], dtype=int))
+        columns = [frame[part.column] for part in self.parts]
+        list(
+            side_by_side(
+                lambda part, block, column: part.fill(block, column), self.parts, blocks, columns, rows=len(frame)
+            )
+        )
 
 
 def _standardised(marker: np.ndarray, share: float) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from causalprism_dash.effects.estimator import TooFewRows
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.mining import Miner, Proposal
-from causalprism_dash.work import Work
+from causalprism_dash.work import Work, side_by_side
 
 COLUMNS = {
     "rule": str,
@@ -34,9 +35,9 @@ UNCONFIRMED_WORTH = 0.95
 def tabulate(miner: Miner, rules: Sequence[Rule], families: Sequence[int], work: Work) -> pd.DataFrame:
     """One row for each rule. ``families`` says, for each, how many intervals must hold together."""
     rows = []
-    for done, (rule, family) in enumerate(zip(rules, families, strict=True)):
-        work.step(done / len(rules), "Estimating on held-out rows")
-        rows.append(_row(miner, rule, family))
+    for row in side_by_side(partial(_row, miner), rules, families, rows=len(miner.study.sample)):
+        work.step(len(rows) / len(rules), "Estimating on held-out rows")
+        rows.append(row)
     kinds = COLUMNS | {objective.name: float for objective in miner.settings.measured}
     return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
 

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.polynomial.hermite_e import hermegauss
-from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri
 
 from causalprism_dash.effects.estimate import LEVEL, Ratio
@@ -63,14 +62,11 @@ class Sensitivity:
     @property
     def robustness_value(self) -> float:
         """The strength, the same for outcome and treatment, that could bring the effect to zero."""
-        end = "lower" if self.value > 0 else "upper"
-
-        def distance(share: float) -> float:
-            return math.copysign(1, self.value) * getattr(self.bounds(share, share), end)
-
-        if distance(0) <= 0:
-            return 0.0
-        return NEARLY_ALL if distance(NEARLY_ALL) > 0 else brentq(distance, 0, NEARLY_ALL)
+        if not self.scale:
+            return float(self.value != 0)
+        # This solves share / sqrt(1 - share) = |value| / scale.
+        ratio = abs(self.value) / self.scale
+        return 2 * ratio / (ratio + math.sqrt(ratio**2 + 4))
 
 
 def sensitivity(estimator: Estimator, tally: Tally) -> Sensitivity:

@@ -17,6 +17,7 @@ from causalprism_dash.effects.learners.products import (
     plain_products,
     standard,
 )
+from causalprism_dash.work import side_by_side
 
 #: The families of features. Each learns its own prior, and free features have none.
 FREE, SLOPE, BEND, CURVE = 0, 1, 2, 3
@@ -47,16 +48,11 @@ def basis(
     families = [SLOPE] * len(sources)
     curved_first = sorted(range(len(sources)), key=lambda line: sources[line] not in curved)
     factors = [Factor(sources[line], line) for line in curved_first[:SLOPES_IN_PRODUCTS]]
-    for line in numbers:
-        values = lines[line]
-        ranked = np.sort(values[:: len(values) // 2_000 + 1])
-        shapes = [np.abs(values - ranked[len(ranked) // 2])]
-        if target is not None and sources[line] in curved:
-            curves = [_soft_bend(values, ranked, share) for share in KNOTS]
-            cuts = _jumps(values, _apart(values, shapes + curves), target)
-            shapes += [values > cut for cut in cuts] + curves
-            factors += [Factor(sources[line], line, cut) for cut in cuts or [ranked[len(ranked) // 2]]]
-        for place, shape in enumerate(_apart(values, shapes)):
+    targets = [target if sources[line] in curved else None for line in numbers]
+    shaped = side_by_side(_shapes, [lines[line] for line in numbers], targets, rows=len(frame))
+    for line, (shapes, cuts) in zip(numbers, shaped, strict=True):
+        factors += [Factor(sources[line], line, cut) for cut in cuts]
+        for place, shape in enumerate(shapes):
             if sources[line] in curved and place < SHAPES_IN_PRODUCTS:
                 factors.append(Factor(sources[line], len(families)))
             lines[len(families)] = shape
@@ -71,6 +67,18 @@ def basis(
             sources.append(first.column)
     lines[len(families)] = 1
     return Basis(lines[: len(families) + 1], np.array([*families, FREE]), [*sources, ""])
+
+
+def _shapes(values: np.ndarray, target: np.ndarray | None) -> tuple[list[np.ndarray], list[float]]:
+    """A column's bend. Given a target, its steps and curves too, and the thresholds to try in products."""
+    ranked = np.sort(values[:: len(values) // 2_000 + 1])
+    median = ranked[len(ranked) // 2]
+    bend = np.abs(values - median)
+    if target is None:
+        return _apart(values, [bend]), []
+    curves = [_soft_bend(values, ranked, share) for share in KNOTS]
+    cuts = _jumps(values, _apart(values, [bend, *curves]), target)
+    return _apart(values, [bend, *(values > cut for cut in cuts), *curves]), cuts or [median]
 
 
 def _soft_bend(values: np.ndarray, ranked: np.ndarray, share: float) -> np.ndarray:

@@ -12,7 +12,7 @@ from causalprism_dash.effects.binning import Ranges
 from causalprism_dash.effects.learners import additive, trees
 from causalprism_dash.effects.learners.basis import CURVE, FREE, Basis, basis
 from causalprism_dash.effects.sample import Sample
-from causalprism_dash.work import Work
+from causalprism_dash.work import Work, side_by_side
 
 MOST_CURVED = 12
 #: A chi-square over a column's few dozen bins that chance does not reach.
@@ -103,9 +103,8 @@ class DefaultLearners:
         """For each fold and arm, the cross products over that arm's rows in the other folds."""
         parts = 2 * self.folds + self.sample.treated
         rows = (np.flatnonzero(parts == part) for part in range(2 * self.folds.max() + 2))
-        own = np.array(
-            [additive.cross_products(self._basis.lines, self._standard_outcome, self._weights, r) for r in rows]
-        )
+        products = partial(additive.cross_products, self._basis.lines, self._standard_outcome, self._weights)
+        own = np.array(list(side_by_side(products, rows, rows=len(parts))))
         own = own.reshape(-1, 2, *own.shape[1:])
         return np.subtract(own.sum(axis=0), own, out=own)
 
@@ -116,13 +115,10 @@ class DefaultLearners:
         binned, rng = self.sample.binned, np.random.default_rng([self.seed, 1])
         ordered = np.array([isinstance(bins, Ranges) for bins in binned.bins], dtype=bool)
         task = partial(Task, binned.codes, ordered, target, self._weights, logistic, self.sample.treated)
+        starts = np.concatenate(coefficients).astype(np.float32) @ self._basis.lines
         tasks = [
-            task(
-                rng.permutation(np.flatnonzero(self.folds != fold)),
-                np.flatnonzero(self.folds == fold),
-                weights.astype(np.float32) @ self._basis.lines,
-            )
-            for fold, weights in enumerate(coefficients)
+            task(rng.permutation(np.flatnonzero(self.folds != fold)), np.flatnonzero(self.folds == fold), start)
+            for fold, start in enumerate(np.split(starts, len(coefficients)))
         ]
         results = work.map(partial(_boost_fold, work=work.within_map()), tasks, message)
         rounds = range(max(len(losses) for losses, _ in results))
