@@ -34,7 +34,7 @@ UNCONFIRMED_WORTH = 0.95
 
 def tabulate(miner: Miner, rules: Sequence[Rule], families: Sequence[int], work: Work) -> pd.DataFrame:
     """One row for each rule. ``families`` says, for each, how many intervals must hold together."""
-    rows = []
+    rows: list[dict[str, Any]] = []
     for row in side_by_side(partial(_row, miner), rules, families, rows=len(miner.study.sample)):
         work.step(len(rows) / len(rules), "Estimating on held-out rows")
         rows.append(row)
