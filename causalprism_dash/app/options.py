@@ -70,24 +70,25 @@ class FileOptions:
         everywhere = [code for code in self.missing or () if "=" not in code]
         return with_kinds(table, missing=everywhere) if everywhere and isinstance(reading["missing"], dict) else table
 
-    def reading(self) -> dict[str, Any]:
-        """The options of ``read_table``. If some missing codes name a column, the others hold for those columns."""
+    def reading(self, columns: Iterable[str] = ()) -> dict[str, Any]:
+        """The options of ``read_table``. If some missing codes name a column, the others hold for ``columns`` too."""
         pairs = [code.rpartition("=") for code in self.missing or ()]
         by_column = {
             column: [code for name, _, code in pairs if name in (column, "")] for column, _, _ in pairs if column
         }
+        if by_column and (everywhere := [code for name, _, code in pairs if not name]):
+            by_column = dict.fromkeys(columns, everywhere) | by_column
         layout = {name: getattr(self, name) for name in ("decimal", "day_first", *LAYOUT_OPTIONS)}
         kinds = {column: kind for column, _, kind in (pair.rpartition("=") for pair in self.kind or ())}
         return {"kinds": kinds, "missing": by_column or [code for _, _, code in pairs] or None, **layout}
 
-    @property
-    def code(self) -> str:
+    def code(self, table: "pd.DataFrame") -> str:
         """The Python that reads the same table."""
         from causalprism_dash.figures.code import call
 
         if self.file is None:
             return f"table = cp.example({self.example!r})"
-        given = {name: repr(value) for name, value in self.reading().items() if value not in (None, {})}
+        given = {name: repr(value) for name, value in self.reading(table.columns).items() if value not in (None, {})}
         return call("table = cp.read_table", repr(self.file.name), given)
 
     @property

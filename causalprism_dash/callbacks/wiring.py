@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar
 import pandas as pd
 
 from causalprism_dash.errors import CausalPrismError
-from causalprism_dash.workspace.exports import safe_csv, safe_xlsx
+from causalprism_dash.workspace.exports import table_file
 from causalprism_dash.workspace.jobs import name_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -53,8 +53,7 @@ def job(function: Function) -> Function:
 
 def table_download(name: str, frame: pd.DataFrame, index: bool = False) -> Download:
     """A table as CSV or xlsx, by the name's suffix. No cell becomes a formula."""
-    # Excel reads CSV as UTF-8 only after a byte order mark.
-    return Download(name, safe_xlsx(frame, index) if name.endswith(".xlsx") else "\ufeff" + safe_csv(frame, index))
+    return Download(name, table_file(name, frame, index))
 
 
 def look_up(functions: dict[str, Callable[..., Any]], name: object, leading: int, arguments: Any) -> Callable[..., Any]:

@@ -15,6 +15,12 @@ FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
 MOST_SHEET_ROWS = 1_048_575
 
 
+def table_file(name: str, frame: pd.DataFrame, index: bool = False) -> bytes:
+    """A table as xlsx or CSV, by the name's suffix."""
+    # Excel reads CSV as UTF-8 only after a byte order mark.
+    return safe_xlsx(frame, index) if name.lower().endswith(".xlsx") else safe_csv(frame, index).encode("utf-8-sig")
+
+
 def safe_csv(frame: pd.DataFrame, index: bool = False) -> str:
     """CSV in which text that starts like a formula has an apostrophe in front."""
     frame = frame.reset_index(allow_duplicates=True) if index else frame.copy(deep=False)

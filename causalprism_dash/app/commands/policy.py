@@ -118,12 +118,12 @@ def _cost(text: str | None, table: Any) -> float | str:
 
 
 def _save(table: Any, path: Path | None) -> None:
-    from causalprism_dash.workspace.exports import safe_csv, safe_xlsx
+    from causalprism_dash.workspace.exports import table_file
 
     if path is None:
         return
     with writing(path):
-        path.write_bytes(safe_xlsx(table, True) if path.suffix.lower() == ".xlsx" else safe_csv(table, True).encode())
+        path.write_bytes(table_file(path.name, table, index=True))
 
 
 def _document(policy: "cp.Policy", effects: "cp.IndividualEffects") -> dict[str, Any]:

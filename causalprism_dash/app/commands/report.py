@@ -41,7 +41,7 @@ def command(
             negative_control=negative_control,
             stability=stability,
             rows=rows,
-            reading=source.code,
+            reading=source.code(found.study.table),
         )
     terminal.say(found.headline)
     terminal.say(f"Wrote {output}.")
