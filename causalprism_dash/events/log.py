@@ -65,10 +65,19 @@ class EventLog:
 
         A case is treated if ``treatment`` begins ``within`` that time of its first ``decision``. ``ends`` names the
         activities that close a case, ``until`` the moment when recording stopped, and ``exclude`` attributes that
-        must not become features. The table's ``attrs`` hold ``"counts"``, ``"notes"`` and the ``"meanings"`` of
-        the treatment and the outcomes.
+        must not become features. The table's ``attrs`` hold ``"counts"``, ``"notes"``, the ``"meanings"`` of
+        the treatment and the outcomes, and this call's ``"arguments"`` as Python text.
         """
-        return case_table(self.timeline, decision, treatment, within, outcomes, ends, until, exclude)
+        table = case_table(self.timeline, decision, treatment, within, outcomes, ends, until, exclude)
+        given: dict[str, object] = {
+            "decision": decision,
+            "treatment": treatment,
+            "within": within,
+            "outcomes": outcomes,
+        }
+        given |= {"ends": ends, "until": until, "exclude": exclude or None}
+        table.attrs["arguments"] = {name: _as_python(value) for name, value in given.items() if value is not None}
+        return table
 
     def state(self) -> tuple[dict[str, Any], pd.DataFrame]:
         """What the store keeps."""
@@ -89,3 +98,15 @@ class EventLog:
             f"<EventLog: {len(self.cases):,} cases, {len(self.events):,} events, "
             f"{len(self.timeline.activities):,} activities>"
         )
+
+
+def _as_python(value: object) -> str:
+    """An argument of ``case_table`` as source code. Times become text, which reads back the same."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{name!r}: {_as_python(part)}" for name, part in value.items()) + "}"
+    if isinstance(value, Outcome):
+        given = (f"{name}={_as_python(part)}" for name, part in vars(value).items() if part is not None)
+        return f"cp.{type(value).__name__}({', '.join(given)})"
+    if isinstance(value, Collection) and not isinstance(value, str):
+        return repr([str(part) for part in value])
+    return repr(str(value))

@@ -59,13 +59,14 @@ class Dots:
         }
 
     def members(self, found: Subgroups, first: Rule, second: Rule | None) -> dict[str, Any]:
-        """For each dot 0, 1 for the first rule, 2 for the second or 3 for both, and the whole table's count of each."""
+        """For each dot 0, 1 for the first rule, 2 for the second or 3 for both, and the study's count of each."""
         study = found.study
         codes = study.coverage.rows(first).astype(np.uint8)
         if second is not None:
             codes += study.coverage.rows(second) * np.uint8(2)
+        codes = study.among_sample(codes)
         counts = [int(np.count_nonzero(codes == code)) for code in range(4)]
-        return {"codes": _digits(codes[study.sample.positions[self.places]]), "counts": counts}
+        return {"codes": _digits(codes[self.places]), "counts": counts}
 
 
 def _around(values: np.ndarray, centre: float, least: float) -> tuple[float, float]:

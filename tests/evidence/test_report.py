@@ -9,6 +9,7 @@ from dash import html as dash_html
 from playwright.sync_api import expect
 
 import causalprism_dash as cp
+from causalprism_dash.data.examples import emergency
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -118,3 +119,13 @@ def test_the_dashboard_downloads_a_report_with_the_users_own_names(found, table,
     with page.expect_download() as saved:
         page.get_by_role("menuitem", name="Download the report").click()
     assert "Seniors: age is over 60" in saved.value.path().read_text(encoding="utf-8")
+
+
+def test_the_code_of_a_case_table_makes_it_again():
+    log = cp.read_log(emergency.simulate(cases=900))
+    outcomes = {"it's back": cp.Occurs(["Return"], horizon=pd.Timedelta(days=30)), "hours": cp.Duration()}
+    cases = log.case_table(decision="Assessment", treatment={"Specialist review"}, within="4h", outcomes=outcomes)
+    text = cp.report(cp.Study(cases, "treated", "outcome:hours"))
+    names = {"log": log}
+    exec(html.unescape(re.search("<pre><code>(.*)</code>", text, re.S)[1]).replace("log = ...", ""), names)
+    pd.testing.assert_frame_equal(names["table"], cases)

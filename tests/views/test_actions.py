@@ -64,6 +64,7 @@ def test_exports_come_back_in(awkward, desk, suffix):
     handle, own = desk.keep(awkward), {"-1 < `<b>x</b>` <= 1": "=cmd()", 'x.1 in {"shop 1", "shop 2"}': "a, b"}
     rules = edit(desk, handle, own)
     exported = subgroup_ranking.export(desk, handle, rules, False, suffix).content
+    exported = exported.decode() if suffix == "csv" else exported
     travel(desk, handle, back=True)
     assert subgroup_ranking.import_rules(desk, handle, exported) == rules
     assert listed(desk, handle)["name"].tolist()[:2] == list(own.values())

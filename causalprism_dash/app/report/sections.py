@@ -18,6 +18,7 @@ from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.evidence.stability import Stability
 
 if TYPE_CHECKING:
+    from causalprism_dash.study import Study
     from causalprism_dash.subgroups.result import Subgroups
 
 #: For each class of result, the module of ``figures`` and the function that sums it up.
@@ -59,8 +60,13 @@ def sections_of(result: Any, choices: Choices) -> list[Summary]:
         return [summary_of(result.study), *_of_subgroups(result, choices)]
     if kind == "Study":
         return [summary_of(result), summary_of(result.evidence(negative_control=choices.negative_control))]
-    study = getattr(result.stakes.effects if kind == "Policy" else result, "study", None)
-    return [summary_of(part) for part in (study, result) if part is not None]
+    return [summary_of(part) for part in (study_of(result), result) if part is not None]
+
+
+def study_of(result: Any) -> Study | None:
+    """The study that a result is, or rests on."""
+    kind = type(result).__name__
+    return result if kind == "Study" else getattr(result.stakes.effects if kind == "Policy" else result, "study", None)
 
 
 def _of_subgroups(found: Subgroups, choices: Choices) -> list[Summary]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from causalprism_dash.app.report import html
-from causalprism_dash.app.report.sections import SUMMARIES, Choices, sections_of
+from causalprism_dash.app.report.sections import SUMMARIES, Choices, sections_of, study_of
 from causalprism_dash.effects.roles import as_names
 from causalprism_dash.errors import CausalPrismError, writing
 from causalprism_dash.figures.code import call
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 1_000
 YOUR_TABLE = "table = ...  # your data, as from cp.read_table"
+YOUR_LOG = "log = ...  # your event log, as from cp.read_log"
 
 
 class _Report(str):
@@ -42,7 +43,7 @@ def report(
     negative_control: str | None = None,
     stability: bool = False,
     rows: bool = False,
-    reading: str = YOUR_TABLE,
+    reading: str | None = None,
 ) -> str:
     """Write one self-contained HTML report on any results, and return its text.
 
@@ -65,6 +66,8 @@ def report(
         listed = result.assess(rules) if is_mined and rules is not None else None
         searches = result.search_again() if is_mined and stability else ()
         sections += _sections(result, Choices(listed, as_names(outcomes), negative_control, searches), rows)
+    if reading is None:
+        reading = _reading(next((study.table for study in map(study_of, results) if study is not None), None))
     text = html.page(title or sections[0].title.replace("overall effect", "effect", 1), sections, reading)
     if output is not None:
         with writing(output):
@@ -84,11 +87,18 @@ def workspace_report(
             sections += _sections(result, _saved_choices(desk, handle), rows)
     if not sections:
         raise CausalPrismError("There is no result to report yet. Find subgroups, or fit a model, first.")
-    reading = YOUR_TABLE
+    reading = _reading(desk.load(dataset.table, "table") if dataset is not None and dataset.table else None)
     if dataset is not None and dataset.file is not None:
         options = {name: repr(value) for name, value in dataset.reading.items()}
         reading = call("table = cp.read_table", repr(desk.load(dataset.file, "file").name), options)
     return html.page(title, sections, reading)
+
+
+def _reading(table: pd.DataFrame | None) -> str:
+    """The Python that makes a table whose file is not known."""
+    if table is None or "arguments" not in table.attrs:
+        return YOUR_TABLE
+    return f"{YOUR_LOG}\n{call('table = log.case_table', '', table.attrs['arguments'])}"
 
 
 def _saved_choices(desk: Desk, handle: str) -> Choices:
@@ -107,7 +117,7 @@ def _saved_choices(desk: Desk, handle: str) -> Choices:
 
 def _sections(result: Any, choices: Choices, rows: bool) -> list[Summary]:
     sections = sections_of(result, choices)
-    study = result if type(result).__name__ == "Study" else getattr(result, "study", None)
+    study = study_of(result)
     if not rows or study is None:
         return sections
     table = study.table[[*dict.fromkeys(study.sample.responses), *study.covariates]].head(MOST_ROWS)
