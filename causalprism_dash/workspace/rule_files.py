@@ -12,6 +12,10 @@ import pandas as pd
 from causalprism_dash.errors import CausalPrismError
 from causalprism_dash.rules.rule import Rule
 
+#: A line in which one cell is "rule", with the separator before or after it.
+HEADER = re.compile(r'^(?:[^\n<>=]*([,;\t]))? *"?rule"? *(?:([,;\t])|$)', re.IGNORECASE | re.MULTILINE)
+HEADER_WITHIN = 2_000
+
 
 def as_json(table: pd.DataFrame) -> str:
     rows = json.loads(table.to_json(orient="records", double_precision=15))
@@ -28,11 +32,11 @@ def as_sql(table: pd.DataFrame) -> str:
 
 def read_rules(text: str) -> dict[str, str | None]:
     """Rules and their names, from JSON, from CSV with a column "rule", or from one rule on each line."""
-    text = text.removeprefix("\ufeff").strip()
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").strip())
     if text.startswith(("{", "[")):
         entries = _json_entries(text)
-    elif header := re.match(r'(?i)(?:[^\n<>=]*([,;\t]))?"?rule"?(?:([,;\t])|\r?\n)', text):
-        entries = _csv_entries(text, header[1] or header[2] or "\t")
+    elif header := HEADER.search(text, endpos=HEADER_WITHIN):
+        entries = _csv_entries(text[header.start() :], header[1] or header[2] or "\t")
     else:
         entries = [{"rule": line} for line in text.splitlines() if line.strip()]
     if not entries:
@@ -55,11 +59,12 @@ def _json_entries(text: str) -> list[dict[str, str]]:
 
 
 def _csv_entries(text: str, separator: str) -> list[dict[str, str]]:
+    """Unlike in a table, a row may stop short of its name."""
     try:
-        names, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        names, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     except csv.Error as error:
         raise CausalPrismError(f"The CSV file cannot be split into cells: {error}.") from None
     # An export guards cells that start like a formula with an apostrophe.
-    plain = ([re.sub(r"^'(?=[-+=@])", "", cell) for cell in row] for row in rows)
-    entries = (dict(zip(map(str.lower, names), row, strict=False)) for row in plain)
-    return [entry for entry in entries if entry.get("rule", "").strip()]
+    plain = ([re.sub(r"^'(?=[-+=@])", "", cell.strip()) for cell in row] for row in rows)
+    entries = (dict(zip((name.strip().lower() for name in names), row, strict=False)) for row in plain)
+    return [entry for entry in entries if entry.get("rule")]

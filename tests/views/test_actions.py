@@ -16,6 +16,7 @@ from causalprism_dash.figures import ranking
 from causalprism_dash.figures.profiles import Profile
 from causalprism_dash.figures.short_names import short_names
 from causalprism_dash.work import Work
+from causalprism_dash.workspace.rule_files import read_rules
 from causalprism_dash.workspace.subgroup_list import edit, listed, travel
 
 
@@ -164,3 +165,19 @@ def test_the_map_counts_the_whole_table(found, desk):
 @pytest.mark.parametrize("levels", [["jan", "feb", "dec"], ["Monday", "Friday"], ["shop 9", "Shop 10", "web"]])
 def test_categories_are_drawn_in_their_natural_order(levels):
     assert Profile.of(pd.Series(levels[::-1], name="x")).drawing()["levels"] == levels
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,rule\r007,age <= 35\r,age > 60",
+        "My subgroups;\n\nName; Rule \n007; age <= 35\n;\n;age > 60\n",
+        "rule\tname\r\nage <= 35\t007\r\nage > 60\t\r\n",
+    ],
+)
+def test_rule_files_are_read_as_spreadsheets_save_them(text):
+    assert read_rules(text) == {"age <= 35": "007", "age > 60": None}
+
+
+def test_a_single_column_of_rules_may_hold_commas():
+    assert list(read_rules('Rule\njob in {"a", "b"}\nage > 3')) == ['job in {"a", "b"}', "age > 3"]
