@@ -26,7 +26,10 @@ from causalprism_dash.subgroups.space import Candidate, Children, Space
 from causalprism_dash.work import Work
 
 MOST_PARTS = 6
-BEAM_WIDTH = 18
+#: The beam's width and the number of rules to polish: at first, and when the first box is still in doubt after that.
+#: A faint box hardly shows in any one of its conditions, so a narrow beam often misses it.
+QUICK, THOROUGH = (18, 3), (90, 24)
+BEYOND_DOUBT = 15.0
 RULES_PER_BOX = 150
 #: The spread that a box's effect is expected to have, as a share of one score's noise.
 BOX_SIZE = 0.4
@@ -64,7 +67,7 @@ def fit_effect_model(
     for number in range(MOST_PARTS):
         residuals = scores.values[rows] - values[rows]
         stage = work.part(number / MOST_PARTS, (number + 1) / MOST_PARTS)
-        box = _box(sample, space, residuals, weights, max_length, stage)
+        box = _box(sample, space, residuals, weights, max_length, [QUICK] if number else [QUICK, THOROUGH], stage)
         parts = [box, gradual.fit(residuals)] if gradual else [box]
         best = max(parts, key=lambda part: part.evidence)
         if not number and best.evidence < box.evidence + SURE and best.evidence < 2 * SURE:
@@ -91,7 +94,15 @@ def _precisions(sample: Sample, scores: Scores, rows: np.ndarray) -> np.ndarray:
     return weights / weights.mean()
 
 
-def _box(sample: Sample, space: Space, residuals: np.ndarray, weights: np.ndarray, max_length: int, work: Work) -> Part:
+def _box(
+    sample: Sample,
+    space: Space,
+    residuals: np.ndarray,
+    weights: np.ndarray,
+    max_length: int,
+    efforts: list[tuple[int, int]],
+    work: Work,
+) -> Part:
     noise, total = np.mean(weights * residuals**2), weights.sum()
 
     def information(inside: np.ndarray) -> np.ndarray:
@@ -105,7 +116,11 @@ def _box(sample: Sample, space: Space, residuals: np.ndarray, weights: np.ndarra
         return np.array([fit, -fit]) + (prior - space.costs[children.conditions] - np.log(known * BOX_SIZE**2) / 2)
 
     beam = Beam(space, space.statistics(weights, weights * residuals), log_chances, max_length, work)
-    if noise <= 1e-18 * sample.outcome.var() or not beam.grow(BEAM_WIDTH).polish(count=3, keep=40).scores:
+    for width, count in efforts if noise > 1e-18 * sample.outcome.var() else ():
+        beam.grow(width).polish(count, keep=40)
+        if any(max(scores.values()) > BEYOND_DOUBT for scores in beam.scores):
+            break
+    if not beam.scores:
         return Part(np.zeros(len(sample)))
     found = sorted((beam.scores[line][rule], rule) for line in (0, 1) for rule in beam.top(line, RULES_PER_BOX))
     evidence = float(logsumexp([score for score, _ in found]))
