@@ -42,6 +42,10 @@ class Scores:
     def from_frame(cls, frame: pd.DataFrame) -> Scores:
         return cls(*(frame[field.name].to_numpy() for field in fields(cls)))
 
+    def precisions(self, sample: Sample, rows: np.ndarray) -> np.ndarray:
+        """How much these rows' scores count when they are compared: less, the more foreseeable the treatment."""
+        return sample.weights[rows] * self.propensity[rows] * (1 - self.propensity[rows])
+
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame({field.name: getattr(self, field.name) for field in fields(self)})
 

@@ -22,6 +22,7 @@ from causalprism_dash.effects.sample import Sample
 from causalprism_dash.effects.scores import Scores
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.beam import Beam
+from causalprism_dash.subgroups.shortlist import interleaved
 from causalprism_dash.subgroups.space import Candidate, Children, Space
 from causalprism_dash.work import Work
 
@@ -62,7 +63,7 @@ def fit_effect_model(
     values = np.full(len(sample), np.average(scores.values[rows], weights=weights))
     uses: Any = Counter()
     rivals: dict[int, list[Rule]] = {}
-    evidence = smooth = 0.0
+    smooth = 0.0
     gradual: _Gradual | None = _Gradual(sample, rows, weights)
     for number in range(MOST_PARTS):
         residuals = scores.values[rows] - values[rows]
@@ -79,14 +80,13 @@ def fit_effect_model(
             uses.update({column: belief * use for column, use in part.uses.items()})
         if best.evidence <= 0:
             break
-        evidence += best.evidence
         gradual = gradual if best is box else None
-    return Part(values, evidence, uses, rivals, max(0.0, 1 - smooth / (values.var() or 1)))
+    return Part(values, uses=uses, rivals=rivals, sharpness=max(0.0, 1 - smooth / (values.var() or 1)))
 
 
 def _precisions(sample: Sample, scores: Scores, rows: np.ndarray) -> np.ndarray:
     """How much each score can be trusted, averaging 1."""
-    weights = sample.weights[rows] * scores.propensity[rows] * (1 - scores.propensity[rows])
+    weights = scores.precisions(sample, rows)
     if sample.yes_no:
         # One risk for both arms, drawn towards the average, so that no row's weight runs away.
         risk = 0.4 * (scores.fitted_treated + scores.fitted_control)[rows].clip(0, 2) + 0.2 * sample.outcome.mean()
@@ -104,6 +104,8 @@ def _box(
     work: Work,
 ) -> Part:
     noise, total = np.mean(weights * residuals**2), weights.sum()
+    if noise <= 1e-18 * sample.outcome.var():
+        return Part(np.zeros(len(sample)))
 
     def information(inside: np.ndarray) -> np.ndarray:
         return inside * (1 - inside / total) + BOX_SIZE**-2
@@ -116,7 +118,7 @@ def _box(
         return np.array([fit, -fit]) + (prior - space.costs[children.conditions] - np.log(known * BOX_SIZE**2) / 2)
 
     beam = Beam(space, space.statistics(weights, weights * residuals), log_chances, max_length, work)
-    for width, count in efforts if noise > 1e-18 * sample.outcome.var() else ():
+    for width, count in efforts:
         beam.grow(width).polish(count, keep=40)
         if any(max(scores.values()) > BEYOND_DOUBT for scores in beam.scores):
             break
@@ -147,8 +149,7 @@ def _rivals(beam: Beam, scores: dict[Candidate, float]) -> list[Rule]:
     """The best few rules of each length. A long rule that is right scores no better than many short ones by luck."""
     lengths = range(min(2, beam.max_length), beam.max_length + 1)
     best = [beam.best(scores, RIVALS, length) for length in lengths]
-    in_turn = (rules[place] for place in range(RIVALS) for rules in best if place < len(rules))
-    return [beam.space.rule(candidate) for candidate in in_turn][:RIVALS]
+    return [beam.space.rule(candidate) for candidate in interleaved(best)[:RIVALS]]
 
 
 class _Gradual:

@@ -122,8 +122,7 @@ class Miner:
             self._shortlist(model, taste, rows, sign, front, stage)
             for sign, stage in zip(settings.signs, stages, strict=False)
         ]
-        in_turn = (rules[place] for place in range(settings.max_subgroups) for rules in lists if place < len(rules))
-        return Proposal(list(dict.fromkeys(in_turn))[: settings.max_subgroups], effects, taste)
+        return Proposal(list(dict.fromkeys(shortlist.interleaved(lists)))[: settings.max_subgroups], effects, taste)
 
     def _shortlist(
         self, model: Part, taste: shortlist.Taste, rows: np.ndarray, sign: int, front: list[Rule], work: Work
@@ -184,7 +183,7 @@ class Miner:
         rows, least = self.rows[places], self.settings.min_per_arm
         values, treated = scores.values[rows], sample.treated[rows]
         space = Space(Binned(whole.bins, whole.codes.take(places, axis=1)), treated, values, len(rows) // 10, least)
-        weights = sample.weights[rows] * scores.propensity[rows] * (1 - scores.propensity[rows])
+        weights = scores.precisions(sample, rows)
         conditions, (count, of_treated, inside, pull) = space.children(
             (), space.statistics(weights, weights * (values - np.average(values, weights=weights)))
         )

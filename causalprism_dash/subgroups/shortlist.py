@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from causalprism_dash.rules.conditions import Interval
 from causalprism_dash.rules.rule import Rule
 from causalprism_dash.subgroups.beam import Beam
 from causalprism_dash.subgroups.space import Candidate, Children, Space
-from causalprism_dash.work import Work
+from causalprism_dash.work import Item, Work
 
 PASSES = 3
 #: Two listed rules share at most this much of the rows that either covers; more, if the later one is simpler.
@@ -126,6 +127,11 @@ class Chooser:
         self.open &= shared <= most * (self.sizes + self.sizes[place] - shared)
         self.gains[(self.members[place] > 0) & (self.gains > 0)] *= COVERED_WORTH
         return True
+
+
+def interleaved(lists: Sequence[Sequence[Item]]) -> list[Item]:
+    """The first of each list, then the second of each, and so on."""
+    return [item for items in zip_longest(*lists) for item in items if item is not None]
 
 
 def _limits(rules: Sequence[Rule]) -> np.ndarray:

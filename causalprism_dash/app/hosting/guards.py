@@ -13,11 +13,13 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from causalprism_dash.app.hosting.doorway import doorway
 from causalprism_dash.app.hosting.settings import Settings, is_loopback
 from causalprism_dash.app.hosting.sign_in import SignIn
+from causalprism_dash.callbacks.routes import MOST_REQUEST_MB
 from causalprism_dash.errors import CausalPrismError
+from causalprism_dash.workspace.quotas import MEGABYTE
 
 OPEN_ENDPOINTS = ("health", "sign_in", "signed_in", "sign_out")
 READS = ("GET", "HEAD", "OPTIONS")
-MOST_BODY_BYTES = 4_000_000
+MOST_BODY_BYTES = MOST_REQUEST_MB * MEGABYTE
 NO_WAY_TO_SIGN_IN = (
     "Without a way to sign in, this serves only its own machine. Make an account with: causalprism users add NAME. "
     "Or set CAUSALPRISM_OIDC_ISSUER, or CAUSALPRISM_USER_HEADER and CAUSALPRISM_PROXY."

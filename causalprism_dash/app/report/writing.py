@@ -87,10 +87,11 @@ def workspace_report(
             sections += _sections(result, _saved_choices(desk, handle), rows)
     if not sections:
         raise CausalPrismError("There is no result to report yet. Find subgroups, or fit a model, first.")
-    reading = _reading(desk.load(dataset.table, "table") if dataset is not None and dataset.table else None)
     if dataset is not None and dataset.file is not None:
         options = {name: repr(value) for name, value in dataset.reading.items()}
         reading = call("table = cp.read_table", repr(desk.load(dataset.file, "file").name), options)
+    else:
+        reading = _reading(desk.load(dataset.table, "table") if dataset is not None and dataset.table else None)
     return html.page(title, sections, reading)
 
 

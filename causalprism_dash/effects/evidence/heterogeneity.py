@@ -28,7 +28,7 @@ class Heterogeneity:
 def heterogeneity(estimator: Estimator, predicted: np.ndarray) -> Heterogeneity:
     """A one-sided test on the estimator's rows, of which the ``predicted`` effects must know nothing."""
     sample, scores, rows = estimator.sample, estimator.scores, np.flatnonzero(estimator.usable)
-    weights = sample.weights[rows] * scores.propensity[rows] * (1 - scores.propensity[rows])
+    weights = scores.precisions(sample, rows)
     guess, seen = (values[rows] - np.average(values[rows], weights=weights) for values in (predicted, scores.values))
     spread = weights @ guess**2
     if np.ptp(predicted[rows]) == 0 or not seen.any():
